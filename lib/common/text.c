@@ -1,0 +1,23 @@
+#include "common/text.h"
+
+static gboolean steers_terminal(gunichar character) {
+  return g_unichar_iscntrl(character) || (character >= 0x2028 && character <= 0x202e) ||
+         (character >= 0x2066 && character <= 0x2069);
+}
+
+char *text_printable(const char *text) {
+  GString *safe = g_string_new(NULL);
+  while (*text) {
+    gunichar character = g_utf8_get_char_validated(text, -1);
+    if (character >= (gunichar)-2) {
+      g_string_append_printf(safe, "\\x%02x", (guchar)*text++);
+      continue;
+    }
+    if (steers_terminal(character))
+      g_string_append_printf(safe, character < 0x80 ? "\\x%02x" : "\\u%04x", character);
+    else
+      g_string_append_unichar(safe, character);
+    text = g_utf8_next_char(text);
+  }
+  return g_string_free(safe, FALSE);
+}

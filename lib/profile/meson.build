@@ -1,0 +1,4 @@
+profile_needs = [common, jansson]
+profile = declare_dependency(dependencies: profile_needs,
+  link_with: static_library('profile', run_command(glob, '*.c', check: true).stdout().split(),
+    dependencies: profile_needs))

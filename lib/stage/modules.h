@@ -1,0 +1,37 @@
+/* The binaries that samples have met, shared by every process of a run. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+enum { STAGE_MODULES = 1024, STAGE_PATH_BYTES = 1024, STAGE_BUILD_ID_BYTES = 32 };
+
+/* A place in code that means the same in every process: a module's index plus one, above the
+ * address as that module's ELF file numbers it. Module 0 is code in no file, such as a JIT's. */
+typedef uint64_t code_address;
+enum { CODE_OFFSET_BITS = 48 };
+
+static inline code_address code_address_make(uint32_t module_number, uint64_t offset) {
+  return (uint64_t)module_number << CODE_OFFSET_BITS | offset;
+}
+static inline uint32_t code_module_number(code_address address) {
+  return (uint32_t)(address >> CODE_OFFSET_BITS);
+}
+static inline uint64_t code_offset(code_address address) {
+  return address & ((UINT64_C(1) << CODE_OFFSET_BITS) - 1);
+}
+
+struct stage_module {
+  _Atomic uint32_t ready;        /* set by the runtime once the fields below are written */
+  _Atomic uint32_t out_of_scope; /* set by the conductor: no line of it can be selected */
+  uint32_t is_executable;        /* some process runs it as its main program */
+  uint32_t build_id_size;
+  uint8_t build_id[STAGE_BUILD_ID_BYTES];
+  char path[STAGE_PATH_BYTES]; /* absolute, or "[vdso]" */
+};
+
+/* Only ever appended to. A race may list one file twice. */
+struct stage_modules {
+  _Atomic uint32_t count; /* may run past STAGE_MODULES */
+  struct stage_module entries[STAGE_MODULES];
+};

@@ -1,0 +1,36 @@
+/* Stack walks inside the profiled program, without frame pointers. */
+#pragma once
+
+#include "stage/modules.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <ucontext.h>
+
+/* Where a walk starts. */
+struct unwind_start {
+  uintptr_t pc, sp, fp;
+  uintptr_t link;         /* arm64's link register, or 0 */
+  bool pc_follows_a_call; /* `pc` is a return address, not an interrupted instruction */
+};
+
+/* Memory known to be readable: the thread's own stack. Both are 0 if unknown. */
+struct unwind_bounds {
+  uintptr_t low, high;
+};
+
+/* Loads libunwind and lists the main program. Call once, outside any handler. Leaves no descriptor
+ * open. Returns NULL, or why walks will hold only their first frame. */
+const char *unwind_init(struct stage_modules *modules);
+
+/* Call in the child of a fork, where other threads' walks will never finish. */
+void unwind_after_fork(void);
+
+struct unwind_start unwind_start_from_signal(const ucontext_t *context);
+
+/* Fills `frames`, innermost first, and returns how many. Return addresses are moved back by one
+ * byte, into their call. Frames of libcausal.so itself are left out.
+ * Safe in a signal handler: it never allocates, waits, faults or opens a descriptor. Needs all
+ * signals blocked and 48 kB of stack, and may change errno. */
+size_t unwind_walk(const struct unwind_start *start, struct unwind_bounds stack,
+                   code_address *frames, size_t capacity);

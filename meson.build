@@ -1,0 +1,19 @@
+project('causal', 'c', version: '0.1.0', license: 'MIT', meson_version: '>= 0.61',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-Wshadow', '-Wno-missing-field-initializers', language: 'c')
+includes = include_directories('.', 'include', 'lib')
+glob = ['sh', '-c', 'for f in "$@"; do for g in $f; do [ -e "$g" ] && echo "$g"; done; done; true', '-']
+
+glib = [dependency('glib-2.0'), dependency('gio-2.0')]
+jansson = dependency('jansson')
+libm = cc.find_library('m')
+
+configure_file(output: 'config.h', configuration: {
+  'CAUSAL_VERSION': '"@0@"'.format(meson.project_version()),
+})
+
+subdir('lib')
+subdir('cli')
+subdir('tests')
