@@ -1,0 +1,8 @@
+/* The few lines with which `causal run` ends. */
+#pragma once
+
+#include <stdio.h>
+
+/* Prints the top findings for the latest build in the profile or, if there are none, the reasons
+ * and the hottest lines. Prints nothing if the path is not a regular file, such as /dev/null. */
+void report_print_findings(FILE *stream, const char *profile_path);
