@@ -170,6 +170,9 @@ struct run *profile_add_run(struct profile *profile, const char *id);
 /* A copy of `text` that lives as long as the run. Bytes that are not UTF-8 are escaped. */
 const char *run_intern(struct run *run, const char *text);
 
+/* Keeps, of runs with the same id, the most complete. Returns how many it dropped. */
+unsigned profile_drop_repeats(struct profile *profile);
+
 /* Runs of one build of one program, which may be pooled. */
 struct build {
   char *id;        /* short, for --build */

@@ -3,6 +3,8 @@
 
 #include "profile/profile.h"
 
+#include <stdio.h>
+
 struct profile_writer;
 
 /* Creates `path` if need be. Refuses, and leaves alone, a file that is not a profile that this
@@ -11,7 +13,8 @@ struct profile_writer *profile_writer_open(const char *path, const struct run *r
 
 /* Writes whatever the run has gained since the last call, as whole lines under the file's lock.
  * Entries are written once, except that the totals of the run, of samples, of targets and of points
- * may keep growing. After a failure, such as a full disk, a later call tries the same data again. */
+ * may keep growing. After a failure, such as a full disk, a later call tries the same data again.
+ */
 bool profile_writer_flush(struct profile_writer *writer, GError **error);
 
 /* The same, but leaves the totals of samples for later, so that its cost does not grow with the
@@ -24,3 +27,6 @@ void profile_writer_forget_experiments(struct profile_writer *writer, uint32_t c
                                        uint32_t measurements);
 
 void profile_writer_close(struct profile_writer *writer);
+
+/* Writes a whole run at once. The caller checks `out` for errors. */
+void profile_write_run(const struct run *run, FILE *out);

@@ -1,0 +1,106 @@
+#include "profile/reader_records.h"
+
+#include "common/error.h"
+
+enum { MAX_ENTRIES = 1 << 26 };
+
+bool record_read_header(struct run *run, const json_t *record, GError **error) {
+  const json_t *command = json_object_get(record, "command");
+  for (size_t i = 0; i < json_array_size(command); i++)
+    g_ptr_array_add(run->command,
+                    (void *)run_intern(run, json_string_value(json_array_get(command, i))));
+  return row_decode(&run_row, record, run, run, error);
+}
+
+static bool append(GArray *array, const void *entry, GError **error) {
+  if (array->len >= MAX_ENTRIES)
+    return FAIL(error, "a table has more than the limit of %d entries", MAX_ENTRIES);
+  g_array_append_vals(array, entry, 1);
+  return true;
+}
+
+static bool read_entries(struct run *run, enum table_id table, const json_t *record,
+                         const json_t *rows, GError **error) {
+  GArray *array = *table_array(run, table);
+  const json_t *first = json_object_get(record, "first");
+  if (!json_is_integer(first) || json_integer_value(first) != array->len)
+    return FAIL(error, "an earlier record of %s is missing or repeated", tables[table].name);
+  g_autofree void *entry = g_malloc0(tables[table].row.size);
+  for (size_t i = 0; i < json_array_size(rows); i++)
+    if (!row_decode(&tables[table].row, json_array_get(rows, i), run, entry, error) ||
+        !append(array, entry, error))
+      return false;
+  return true;
+}
+
+static bool grow_entry(struct run *run, enum table_id table, const json_t *row, GError **error) {
+  const json_t *index = json_array_get(row, 0);
+  if (!json_is_integer(index) ||
+      (uint64_t)json_integer_value(index) >= (*table_array(run, table))->len)
+    return FAIL(error, "it adds to one of the %s that does not exist", tables[table].name);
+  void *entry = table_entry(run, table, (size_t)json_integer_value(index));
+  size_t next = 1;
+  for (const struct column *column = tables[table].row.columns; column->name; column++) {
+    if (column->type != COLUMN_TOTAL) continue;
+    const json_t *gain = json_array_get(row, next++);
+    int64_t *total = column_number(column, entry);
+    if (!json_is_integer(gain) || json_integer_value(gain) < -*total ||
+        json_integer_value(gain) > MAX_TOTAL - *total)
+      return FAIL(error, "the growth of \"%s\" is not valid", column->name);
+    *total += json_integer_value(gain);
+  }
+  return true;
+}
+
+/* TABLE_COUNT if there is none of that name. */
+static enum table_id find_table(const char *name) {
+  enum table_id table = 0;
+  while (table < TABLE_COUNT && g_strcmp0(tables[table].name, name) != 0) table++;
+  return table;
+}
+
+static bool read_growth(struct run *run, const json_t *record, const json_t *rows, GError **error) {
+  enum table_id table = find_table(json_string_value(json_object_get(record, "table")));
+  for (size_t i = 0; table < TABLE_COUNT && i < json_array_size(rows); i++)
+    if (!grow_entry(run, table, json_array_get(rows, i), error)) return false;
+  return true;
+}
+
+static bool read_measurement(struct run *run, const json_t *row, GError **error) {
+  struct measurement measurement = {0};
+  return row_decode(&measurement_row, row, run, &measurement, error) &&
+         append(run->measurements, &measurement, error);
+}
+
+static bool read_experiment(struct run *run, const json_t *row, GError **error) {
+  const json_t *measurements = json_array_get(row, row_width(&experiment_row));
+  struct experiment experiment = {.first_measurement = run->measurements->len,
+                                  .measurement_count = (uint32_t)json_array_size(measurements)};
+  if (!row_decode(&experiment_row, row, run, &experiment, error)) return false;
+  if (!json_is_array(measurements)) return FAIL(error, "an experiment lacks its measurements");
+  for (size_t i = 0; i < experiment.measurement_count; i++)
+    if (!read_measurement(run, json_array_get(measurements, i), error)) return false;
+  return append(run->experiments, &experiment, error);
+}
+
+static bool read_experiments(struct run *run, const json_t *rows, GError **error) {
+  for (size_t i = 0; i < json_array_size(rows); i++)
+    if (!read_experiment(run, json_array_get(rows, i), error)) return false;
+  return true;
+}
+
+static bool check_rows(const json_t *rows, GError **error) {
+  return json_is_array(rows) || FAIL(error, "\"rows\" is missing");
+}
+
+bool record_read(struct run *run, const char *type, const json_t *record, GError **error) {
+  const json_t *rows = json_object_get(record, "rows");
+  if (!strcmp(type, "totals")) return row_decode(&totals_row, record, run, &run->totals, error);
+  if (!strcmp(type, "experiments"))
+    return check_rows(rows, error) && read_experiments(run, rows, error);
+  if (!strcmp(type, "growth"))
+    return check_rows(rows, error) && read_growth(run, record, rows, error);
+  enum table_id table = find_table(type);
+  if (table == TABLE_COUNT) return true;
+  return check_rows(rows, error) && read_entries(run, table, record, rows, error);
+}

@@ -1,0 +1,116 @@
+#include "profile/schema.h"
+
+#define NAMES(...) .names = ((const char *const[]){__VA_ARGS__, NULL})
+#define COLUMN(owner, field, type, ...)                                                            \
+  { #field, COLUMN_##type, offsetof(struct owner, field), __VA_ARGS__ }
+#define ROW(owner, ...)                                                                            \
+  {                                                                                                \
+    sizeof(struct owner), (const struct column[]) {                                                \
+      __VA_ARGS__, { NULL }                                                                        \
+    }                                                                                              \
+  }
+#define TABLE(array, owner, ...)                                                                   \
+  { #array, offsetof(struct run, array), ROW(owner, __VA_ARGS__) }
+
+/* clang-format off */
+const struct table tables[TABLE_COUNT] = {
+    [TABLE_MODULES] = TABLE(modules, module,
+        COLUMN(module, path, TEXT),
+        COLUMN(module, build_id, TEXT),
+        COLUMN(module, is_executable, BOOL),
+        COLUMN(module, in_scope, BOOL),
+        COLUMN(module, has_lines, BOOL)),
+    [TABLE_FILES] = TABLE(files, source_file,
+        COLUMN(source_file, path, TEXT),
+        COLUMN(source_file, sha256, TEXT)),
+    [TABLE_FRAMES] = TABLE(frames, frame,
+        COLUMN(frame, function, TEXT),
+        COLUMN(frame, file, LINK, TABLE_FILES),
+        COLUMN(frame, line, UINT32),
+        COLUMN(frame, module, LINK, TABLE_MODULES),
+        COLUMN(frame, address, ADDRESS),
+        COLUMN(frame, in_scope, BOOL),
+        COLUMN(frame, inlined, BOOL),
+        COLUMN(frame, kernel, BOOL)),
+    [TABLE_STACKS] = TABLE(stacks, stack,
+        COLUMN(stack, caller, LINK, TABLE_STACKS),
+        COLUMN(stack, frame, INDEX, TABLE_FRAMES)),
+    [TABLE_THREADS] = TABLE(threads, thread,
+        COLUMN(thread, pid, INT32),
+        COLUMN(thread, tid, INT32),
+        COLUMN(thread, name, TEXT)),
+    [TABLE_TARGETS] = TABLE(targets, target,
+        COLUMN(target, kind, ENUM, NAMES("line", "function")),
+        COLUMN(target, file, LINK, TABLE_FILES),
+        COLUMN(target, line, UINT32),
+        COLUMN(target, function, TEXT),
+        COLUMN(target, source, TEXT),
+        COLUMN(target, samples, TOTAL),
+        COLUMN(target, time_ns, TOTAL),
+        COLUMN(target, measured_ns, TOTAL)),
+    [TABLE_POINTS] = TABLE(points, point,
+        COLUMN(point, name, TEXT),
+        COLUMN(point, kind, ENUM, NAMES("throughput", "latency", "flow")),
+        COLUMN(point, visits, TOTAL),
+        COLUMN(point, begins, TOTAL)),
+    [TABLE_NOTES] = TABLE(notes, note,
+        COLUMN(note, code, TEXT),
+        COLUMN(note, text, TEXT)),
+    [TABLE_SAMPLES] = TABLE(samples, sample,
+        COLUMN(sample, stack, INDEX, TABLE_STACKS),
+        COLUMN(sample, thread, LINK, TABLE_THREADS),
+        COLUMN(sample, step, STEP),
+        COLUMN(sample, state, ENUM, NAMES("user", "kernel", "wait", "sleep")),
+        COLUMN(sample, object, ADDRESS),
+        COLUMN(sample, count, TOTAL),
+        COLUMN(sample, time_ns, TOTAL)),
+};
+
+const struct row_type run_row = ROW(run,
+    COLUMN(run, origin, ENUM, NAMES("causal", "coz", "folded")),
+    COLUMN(run, host, TEXT),
+    COLUMN(run, directory, TEXT),
+    COLUMN(run, started_unix_ns, TIMESTAMP),
+    COLUMN(run, times_unknown, BOOL));
+
+const struct row_type totals_row = ROW(totals,
+    COLUMN(totals, launches, AMOUNT),
+    COLUMN(totals, wall_ns, AMOUNT),
+    COLUMN(totals, slowdown_ns, INT64),
+    COLUMN(totals, sampling_ns, AMOUNT),
+    COLUMN(totals, conductor_ns, AMOUNT),
+    COLUMN(totals, dropped_samples, AMOUNT),
+    COLUMN(totals, sampler, TEXT),
+    COLUMN(totals, finished, BOOL));
+
+const struct row_type experiment_row = ROW(experiment,
+    COLUMN(experiment, target, LINK, TABLE_TARGETS),
+    COLUMN(experiment, speedup, PERCENT),
+    COLUMN(experiment, start_ns, INT64),
+    COLUMN(experiment, doubts, UINT32));
+
+const struct row_type measurement_row = ROW(measurement,
+    COLUMN(measurement, point, INDEX, TABLE_POINTS),
+    COLUMN(measurement, visits, AMOUNT),
+    COLUMN(measurement, cost_ns, INT64),
+    COLUMN(measurement, wall_ns, INT64),
+    COLUMN(measurement, credit_ns, INT64));
+/* clang-format on */
+
+GArray **table_array(const struct run *run, enum table_id table) {
+  return (GArray **)((char *)run + tables[table].offset);
+}
+
+void *table_entry(const struct run *run, enum table_id table, size_t index) {
+  return (*table_array(run, table))->data + index * tables[table].row.size;
+}
+
+int64_t *column_number(const struct column *column, const void *entry) {
+  return (int64_t *)((char *)entry + column->offset);
+}
+
+size_t row_width(const struct row_type *type) {
+  size_t width = 0;
+  while (type->columns[width].name) width++;
+  return width;
+}
