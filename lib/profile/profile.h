@@ -154,7 +154,13 @@ struct run {
   GStringChunk *strings;
 };
 
-#define RUN_AT(run, array, type, index) (&g_array_index((run)->array, struct type, (index)))
+/* A function, so that `index` is known before the array is read: finding it may move the array. */
+static inline void *array_entry(const GArray *array, size_t entry_size, size_t index) {
+  return array->data + index * entry_size;
+}
+
+#define RUN_AT(run, array, type, index)                                                            \
+  ((struct type *)array_entry((run)->array, sizeof(struct type), (index)))
 
 struct profile {
   GPtrArray *runs;     /* of struct run *, in the order read */
