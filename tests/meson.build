@@ -1,4 +1,11 @@
 check = dependency('check')
+
+# Two libraries of one size, whose frames differ, for test_unwind to load at one address.
+foreach frame_bytes : ['256', '4096']
+  shared_module('unwind_plugin_' + frame_bytes, 'unit/unwind_plugin.c',
+    c_args: '-DFRAME_BYTES=' + frame_bytes)
+endforeach
+
 foreach source : run_command(glob, 'unit/test_*.c', check: true).stdout().split()
   name = import('fs').stem(source)
   test(name, executable(name, source, dependencies: [check, analysis, formats, debuginfo, unwind],

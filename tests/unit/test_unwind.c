@@ -1,0 +1,273 @@
+/* Walks are compared with those of the C library's backtrace, which uses GCC's unwinder. */
+#include "unit.h"
+#include "unwind/unwind.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#define NOINLINE __attribute__((noinline))
+#define KEEP_FRAME() __asm__ volatile("" ::: "memory")
+enum { DEPTH = 128, STACK_BYTES = 256 * 1024 };
+
+static struct stage_modules modules;
+static struct unwind_bounds bounds;
+static code_address frames[DEPTH];
+static size_t frame_count;
+static volatile sig_atomic_t walks, mismatches;
+static bool compares = true;
+
+static code_address offset_in_file(void *address) {
+  struct dl_find_object found;
+  uintptr_t bias = _dl_find_object(address, &found) == 0 ? found.dlfo_link_map->l_addr : 0;
+  return (uintptr_t)address - bias;
+}
+
+static bool matches_backtrace(uintptr_t pc) {
+  void *expected[DEPTH];
+  size_t count = backtrace(expected, DEPTH);
+  size_t first = 0;
+  while (first < count && (uintptr_t)expected[first] != pc) first++;
+  if (count - first != frame_count) return false;
+  for (size_t i = 0; i < frame_count; i++)
+    if (offset_in_file(expected[first + i]) - code_offset(frames[i]) > (i > 0)) return false;
+  return true;
+}
+
+static void walk(int number, siginfo_t *info, void *context) {
+  (void)number, (void)info;
+  struct unwind_start start = unwind_start_from_signal(context);
+  frame_count = unwind_walk(&start, bounds, frames, DEPTH);
+  mismatches += compares && !matches_backtrace(start.pc);
+  walks++;
+}
+
+static void start(void) {
+  ck_assert_pstr_eq(unwind_init(&modules), NULL);
+  void *first_use_loads_libgcc = NULL;
+  backtrace(&first_use_loads_libgcc, 1);
+  pthread_attr_t attributes;
+  void *low = NULL;
+  size_t size = 0;
+  pthread_getattr_np(pthread_self(), &attributes);
+  pthread_attr_getstack(&attributes, &low, &size);
+  pthread_attr_destroy(&attributes);
+  bounds = (struct unwind_bounds){(uintptr_t)low, (uintptr_t)low + size};
+  struct sigaction action = {.sa_sigaction = walk, .sa_flags = SA_SIGINFO | SA_RESTART};
+  sigfillset(&action.sa_mask);
+  sigaction(SIGUSR1, &action, NULL);
+  sigaction(SIGPROF, &action, NULL);
+}
+
+static void interrupt_every(long microseconds) {
+  struct itimerval period = {{0, microseconds}, {0, microseconds}};
+  setitimer(ITIMER_PROF, &period, NULL);
+}
+
+static NOINLINE int walk_here(void) {
+  raise(SIGUSR1);
+  KEEP_FRAME();
+  return 0;
+}
+
+static const char *path_of(code_address address) {
+  uint32_t number = code_module_number(address);
+  return number ? modules.entries[number - 1].path : "";
+}
+
+static const char *path_ending(const char *name) {
+  for (size_t i = 0; i < frame_count; i++)
+    if (strstr(path_of(frames[i]), name)) return path_of(frames[i]);
+  return NULL;
+}
+
+static void own_folder(char *folder) {
+  ck_assert_ptr_nonnull(realpath("/proc/self/exe", folder));
+  *strrchr(folder, '/') = '\0';
+}
+
+START_TEST(init_lists_the_program_and_leaves_no_trace) {
+  int lowest = open("/dev/null", O_RDONLY);
+  close(lowest);
+  start();
+  ck_assert_int_eq(open("/dev/null", O_RDONLY), lowest);
+  ck_assert_int_eq(open("/dev/null", O_RDONLY), lowest + 1);
+  ck_assert_ptr_null(dlopen("libunwind.so.8", RTLD_NOW | RTLD_NOLOAD));
+  char path[PATH_MAX];
+  ck_assert_uint_eq(modules.count, 1);
+  ck_assert_str_eq(modules.entries[0].path, realpath("/proc/self/exe", path));
+  ck_assert(modules.entries[0].ready && modules.entries[0].is_executable);
+  ck_assert_uint_gt(modules.entries[0].build_id_size, 0);
+  start();
+  ck_assert_uint_eq(modules.count, 1);
+}
+END_TEST
+
+static int compare_slowly(const void *left, const void *right) {
+  char text[32];
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  snprintf(text, sizeof text, "%d", *(const int *)left);
+  return (int)strtol(text, NULL, 10) - *(const int *)right;
+}
+
+/* An aligned array beside one of variable size makes GCC describe the frame by expressions. */
+static NOINLINE void sort_in_realigned_frame(int depth) {
+  _Alignas(64) int numbers[64];
+  volatile char variable[depth + 1];
+  for (int i = 0; i < 64; i++) numbers[i] = i * 37 % 64;
+  variable[depth] = 0;
+  if (depth) sort_in_realigned_frame(depth - 1);
+  qsort(numbers, 64, sizeof *numbers, compare_slowly);
+  (void)variable[depth];
+}
+
+START_TEST(walks_from_any_instruction_match_backtrace) {
+  start();
+  interrupt_every(500);
+  while (walks < 150) sort_in_realigned_frame(10);
+  interrupt_every(0);
+  /* Only the few instructions that realign a stack keep the caller in another register. */
+  ck_assert_int_le(mismatches, 2);
+}
+END_TEST
+
+static void walk_in_handler(int number) {
+  (void)number;
+  walk_here();
+  KEEP_FRAME();
+}
+
+START_TEST(walks_leave_a_handler_on_an_alternate_stack) {
+  start();
+  static char stack[STACK_BYTES];
+  stack_t before;
+  sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, &before);
+  sigaction(SIGUSR2, &(struct sigaction){.sa_handler = walk_in_handler, .sa_flags = SA_ONSTACK},
+            NULL);
+  walk_here();
+  size_t plain_count = frame_count;
+  raise(SIGUSR2);
+  sigaltstack(&before, NULL);
+  ck_assert_int_eq(mismatches, 0);
+  ck_assert_uint_gt(frame_count, plain_count + 2);
+}
+END_TEST
+
+static NOINLINE void coroutine(void) {
+  walk_here();
+  KEEP_FRAME();
+}
+
+START_TEST(walks_end_at_the_top_of_a_coroutine) {
+  start();
+  compares = false;
+  size_t page = getpagesize();
+  char *stack = mmap(NULL, STACK_BYTES + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(stack, STACK_BYTES, PROT_READ | PROT_WRITE);
+  static ucontext_t inside, outside;
+  getcontext(&inside);
+  inside.uc_stack = (stack_t){.ss_sp = stack, .ss_size = STACK_BYTES};
+  inside.uc_link = &outside;
+  makecontext(&inside, coroutine, 0);
+  swapcontext(&outside, &inside);
+  size_t in_coroutine = 0;
+  for (size_t i = 0; i < frame_count; i++)
+    in_coroutine += code_offset(frames[i]) - offset_in_file(coroutine) < 32;
+  ck_assert_uint_eq(in_coroutine, 1);
+  ck_assert_uint_lt(frame_count, 10);
+}
+END_TEST
+
+START_TEST(a_library_loaded_in_place_of_another_is_told_apart) {
+  start();
+  char folder[PATH_MAX];
+  own_folder(folder);
+  const char *names[] = {"./libunwind_plugin_256.so", "./libunwind_plugin_4096.so"};
+  for (int i = 0; i < 50; i++) {
+    ck_assert_int_eq(chdir(folder), 0);
+    void *plugin = dlopen(names[i % 2], RTLD_NOW);
+    ck_assert_msg(plugin, "%s", dlerror());
+    ck_assert_int_eq(chdir("/"), 0);
+    int (*call)(int (*)(void)) = dlsym(plugin, "plugin_call");
+    call(walk_here);
+    const char *path = path_ending(names[i % 2] + 1);
+    ck_assert(path && strncmp(path, folder, strlen(folder)) == 0);
+    dlclose(plugin);
+  }
+  ck_assert_int_eq(mismatches, 0);
+  ck_assert_uint_lt(modules.count, 8);
+}
+END_TEST
+
+START_TEST(walks_interrupt_the_loader) {
+  start();
+  compares = false;
+  char folder[PATH_MAX];
+  own_folder(folder);
+  ck_assert_int_eq(chdir(folder), 0);
+  interrupt_every(500);
+  while (walks < 100) dlclose(dlopen("./libunwind_plugin_256.so", RTLD_NOW));
+  interrupt_every(0);
+  ck_assert_uint_gt(frame_count, 0);
+}
+END_TEST
+
+START_TEST(code_without_tables_is_left_by_its_frame_pointer) {
+  start();
+  uintptr_t stack[6] = {0, 0, (uintptr_t)&stack[4], 0x7001, 0, 0x8001};
+  struct unwind_start in_jit = {.pc = 0x6000, .sp = (uintptr_t)stack, .fp = (uintptr_t)&stack[2]};
+  ck_assert_uint_eq(unwind_walk(&in_jit, bounds, frames, DEPTH), 3);
+  ck_assert_mem_eq(frames, ((code_address[]){0x6000, 0x7000, 0x8000}), 3 * sizeof *frames);
+  ck_assert_uint_eq(unwind_walk(&in_jit, bounds, frames, 2), 2);
+}
+END_TEST
+
+START_TEST(random_registers_and_stacks_never_fault) {
+  start();
+  enum { WORDS = 512 };
+  size_t page = getpagesize();
+  uintptr_t *stack = mmap(NULL, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(stack, page, PROT_READ | PROT_WRITE);
+  stack += page / sizeof *stack - WORDS;
+  struct dl_find_object libc;
+  _dl_find_object(getpagesize, &libc);
+  uintptr_t code = (uintptr_t)libc.dlfo_map_start;
+  uintptr_t code_bytes = (uintptr_t)libc.dlfo_map_end - code;
+  srandom(1);
+  for (int round = 0; round < 3000; round++) {
+    for (int i = 0; i < WORDS; i++)
+      stack[i] = random() % 4 ? code + random() % code_bytes : (uintptr_t)stack + random() % 8192;
+    struct unwind_start wild = {.pc = code + random() % code_bytes,
+                                .sp = (uintptr_t)stack + random() % 1024 * 8,
+                                .fp = stack[0]};
+    if (unwind_walk(&wild, bounds, frames, DEPTH) == 0) ck_abort();
+  }
+}
+END_TEST
+
+START_TEST(a_full_list_leaves_modules_unnumbered) {
+  start();
+  modules.count = STAGE_MODULES;
+  compares = false;
+  walk_here();
+  ck_assert_uint_eq(code_module_number(frames[0]), 0);
+  ck_assert_ptr_nonnull(path_ending("test_unwind"));
+}
+END_TEST
+
+UNIT_MAIN("unwind", init_lists_the_program_and_leaves_no_trace,
+          walks_from_any_instruction_match_backtrace, walks_leave_a_handler_on_an_alternate_stack,
+          walks_end_at_the_top_of_a_coroutine, a_library_loaded_in_place_of_another_is_told_apart,
+          walks_interrupt_the_loader, code_without_tables_is_left_by_its_frame_pointer,
+          random_registers_and_stacks_never_fault, a_full_list_leaves_modules_unnumbered)
