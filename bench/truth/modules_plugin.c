@@ -1,0 +1,4 @@
+/* The plug-in of modules.c. */
+#include "truth.h"
+
+void plugin_work(void) { WORK(plugin, 600); }

@@ -1,0 +1,54 @@
+"""Sums up how predictions compare with reality. Each function prints, and says if goals are met."""
+import math
+import statistics
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cases import Case
+from harness import Figure
+from profilers import Prediction
+
+NO_EFFECT_POINTS = 1.0
+
+
+class Result(NamedTuple):
+    case: Case
+    real: Figure
+    predicted: Prediction
+
+    def error(self) -> float:
+        return abs(self.predicted.value - self.real.value)
+
+    def is_excused(self) -> bool:
+        """In the group `open`, a warning beside the figure is as good as a right figure."""
+        return self.case.group == "open" and self.predicted.doubted
+
+    def interval_holds(self, real_margin: float) -> bool:
+        value, low, high = self.predicted[:3]
+        margin = high - value if self.real.value > value else value - low
+        return self.error() <= math.hypot(margin, real_margin)
+
+
+def score_errors(results: Sequence[Result], unanswered: int, mean: float, worst: float) -> bool:
+    errors = [result.error() for result in results if not result.is_excused()]
+    rest = f"{len(results) - len(errors)} warned about, {unanswered} without a prediction"
+    if not errors:
+        print(rest)
+        return not unanswered
+    close = sum(error <= worst for error in errors)
+    print(f"mean error {statistics.mean(errors):.1f}, worst {max(errors):.1f}, "
+          f"{close} of {len(errors) + unanswered} within {worst:g} points, {rest}")
+    return not unanswered and statistics.mean(errors) <= mean and max(errors) <= worst
+
+
+def score_coverage(results: Sequence[Result]) -> bool:
+    """The real speedup is a measurement too, so intervals are judged with its error allowed for."""
+    judged = [result for result in results if not result.is_excused()]
+    exactly = sum(result.interval_holds(0) for result in judged)
+    held = sum(result.interval_holds(1.96 * result.real.error) for result in judged)
+    idle = [result for result in judged if abs(result.real.value) < NO_EFFECT_POINTS]
+    praised = sum(result.predicted.verdict.startswith("worth") for result in idle)
+    print(f"{exactly} of {len(judged)} intervals hold the real value; "
+          f"{held} do when its own error is allowed for")
+    print(f"{praised} of {len(idle)} lines with no effect are called worth speeding up")
+    return held >= 0.9 * len(judged) and praised <= 0.05 * len(idle)

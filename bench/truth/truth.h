@@ -1,0 +1,105 @@
+/* Support for programs whose lines can really be made faster.
+ *
+ * TRUTH_SHRINK=name=50 removes 50% of the work of the line called `name`.
+ * TRUTH_SECONDS bounds the run. At the end the program prints the mean time per
+ * item, or the mean latency, in microseconds. */
+#pragma once
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifdef __cplusplus
+#include <atomic>
+#define ATOMIC(type) std::atomic<type>
+#else
+#include <stdatomic.h>
+#define ATOMIC(type) _Atomic(type)
+#endif
+
+#ifndef TRUTH_COZ
+#include <causal.h>
+#define POINT(name) CAUSAL_PROGRESS_NAMED(name)
+#define BEGIN(name) CAUSAL_BEGIN(name)
+#define END(name) CAUSAL_END(name)
+#else
+#include <coz.h>
+#define POINT(name) COZ_PROGRESS_NAMED(name)
+#define BEGIN(name) COZ_BEGIN(name)
+#define END(name) COZ_END(name)
+#define CAUSAL_WAIT_BEGIN()
+#define CAUSAL_WAIT_END()
+#define CAUSAL_WAKE()
+#endif
+
+/* A macro, so that the time of a call inside it stays on the line that uses it. */
+#define MUST(condition) ((condition) ? (void)0 : (perror(#condition), abort()))
+
+/* `amount`, scaled down if TRUTH_SHRINK names this line. */
+#define SIZED(name, amount)                                                                        \
+  ({                                                                                               \
+    static ATOMIC(double) scale_;                                                                  \
+    if (scale_ == 0) scale_ = truth_scale(#name);                                                  \
+    (long)((amount)*scale_);                                                                       \
+  })
+
+/* About `micros` of arithmetic, all of it on the line that uses the macro. */
+#define WORK(name, micros)                                                                         \
+  for (uint64_t x_ = 1, n_ = SIZED(name, (micros)*750.0); n_; n_--) {                              \
+    x_ = x_ * 6364136223846793005u + 1;                                                            \
+    __asm__ volatile("" : "+r"(x_));                                                               \
+  }
+
+static double truth_start, truth_seconds;
+static ATOMIC(long) truth_items;
+
+static inline double truth_now(void) {
+  struct timespec t;
+  clock_gettime(CLOCK_MONOTONIC, &t);
+  return t.tv_sec * 1e6 + t.tv_nsec / 1e3;
+}
+
+static inline double truth_scale(const char *name) {
+  const char *shrink = getenv("TRUTH_SHRINK");
+  size_t n = strlen(name);
+  if (!shrink || strncmp(shrink, name, n) != 0 || shrink[n] != '=') return 1;
+  return 1 - strtod(shrink + n + 1, NULL) / 100;
+}
+
+static inline void truth_begin(void) {
+  const char *seconds = getenv("TRUTH_SECONDS");
+  truth_seconds = seconds ? strtod(seconds, NULL) : 2;
+  truth_start = truth_now();
+}
+
+/* Once the time is up, prints total / items and exits. */
+static inline void truth_account(double total) {
+  static ATOMIC(int) finishers;
+  long items = ++truth_items;
+  if (truth_now() - truth_start < truth_seconds * 1e6) return;
+  if (finishers++) return;
+  printf("%.3f\n", total / items);
+  exit(0);
+}
+
+static inline void truth_item(void) {
+  POINT("item");
+  truth_account(truth_now() - truth_start);
+}
+
+/* The program's first argument, or `otherwise`. */
+static inline const char *truth_argument(int argc, char **argv, const char *otherwise) {
+  return argc > 1 ? argv[1] : otherwise;
+}
+
+static inline pthread_t spawn(void *(*body)(void *), long argument) {
+  pthread_t thread;
+  if (pthread_create(&thread, NULL, body, (void *)argument)) abort();
+  return thread;
+}
