@@ -1,0 +1,113 @@
+#include "debuginfo/scope.h"
+
+#include <string.h>
+
+static const char *const system_sources[] = {
+    /* Headers of the system and of compilers, wherever those are installed. */
+    "/usr/include/*", "/usr/local/include/*", "*/sysroot/usr/include/*",
+    "/usr/*-linux-gnu/include/*", "*/include/c++/*", "*/lib/gcc/*", "*/lib64/gcc/*",
+    "*/lib/clang/*", "*/lib64/clang/*",
+    /* Runtimes that were linked in statically. */
+    "*/libstdc++-v3/*", "*/libgcc/*", "*/libgfortran/*", "*/libsanitizer/*", "*/compiler-rt/lib/*",
+    "*/libcxx/src/*", "*/libcxxabi/src/*", "*/sysdeps/x86_64/*", "*/sysdeps/aarch64/*",
+    /* Rust's standard library, and the crates that it is built from. */
+    "/rustc/*", "/rust/deps/*", "/cargo/registry/*", "*/lib/rustlib/src/*", "/usr/src/rustc-*",
+    "/build/*rustc-*/library/*", "library/std/src/*", "library/core/src/*", "library/alloc/src/*",
+    /* What the compiler made up, such as <built-in>. */
+    "<*>", "*/<*>", NULL};
+
+static const char *const system_libraries[] = {"/lib/*",
+                                               "/lib32/*",
+                                               "/lib64/*",
+                                               "/usr/lib/*",
+                                               "/usr/lib32/*",
+                                               "/usr/lib64/*",
+                                               "/usr/*-linux-gnu/lib/*",
+                                               "[*]",
+                                               "linux-vdso.so*",
+                                               NULL};
+
+/* By file name, since toolchains and environments bring their own copies. */
+static const char *const runtime_libraries[] = {"ld-linux*",
+                                                "libc.so*",
+                                                "libm.so*",
+                                                "libmvec.so*",
+                                                "libdl.so*",
+                                                "librt.so*",
+                                                "libpthread.so*",
+                                                "libgcc_s.so*",
+                                                "libatomic.so*",
+                                                "libstdc++.so*",
+                                                "libc++.so*",
+                                                "libc++abi.so*",
+                                                "libunwind.so*",
+                                                "libunwind-*.so*",
+                                                "libgfortran.so*",
+                                                "libquadmath.so*",
+                                                "libgomp.so*",
+                                                "libomp.so*",
+                                                "libiomp5.so*",
+                                                "libstd-*.so",
+                                                "libasan.so*",
+                                                "libhwasan.so*",
+                                                "liblsan.so*",
+                                                "libtsan.so*",
+                                                "libubsan.so*",
+                                                "libclang_rt.*",
+                                                "libcausal.so*",
+                                                "libcoz.so*",
+                                                NULL};
+
+static bool is_wildcard(char character) { return character == '%' || character == '*'; }
+
+/* On a mismatch, only the last wildcard needs to take more. */
+static bool matches(const char *pattern, const char *text) {
+  const char *after_wildcard = NULL, *taken = NULL;
+  while (*text) {
+    if (is_wildcard(*pattern)) {
+      after_wildcard = ++pattern;
+      taken = text;
+    } else if (*pattern == *text) {
+      pattern++;
+      text++;
+    } else if (after_wildcard) {
+      pattern = after_wildcard;
+      text = ++taken;
+    } else {
+      return false;
+    }
+  }
+  while (is_wildcard(*pattern)) pattern++;
+  return !*pattern;
+}
+
+static bool matches_any(const char *const *patterns, const char *text) {
+  for (; *patterns; patterns++)
+    if (matches(*patterns, text)) return true;
+  return false;
+}
+
+bool scope_has_source(const char *const *patterns, const char *file) {
+  if (!file) return false;
+  return patterns && *patterns ? matches_any(patterns, file) : !matches_any(system_sources, file);
+}
+
+static bool is_users_library(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return !matches_any(system_libraries, path) &&
+         !matches_any(runtime_libraries, slash ? slash + 1 : path);
+}
+
+bool scope_has_binary(const char *const *patterns, const char *path, bool is_executable) {
+  if (!patterns || !*patterns) return is_executable || is_users_library(path);
+  for (; *patterns; patterns++)
+    if (!strcmp(*patterns, "MAIN") ? is_executable : matches(*patterns, path)) return true;
+  return false;
+}
+
+bool path_ends_with(const char *path, const char *suffix) {
+  size_t path_length = strlen(path), suffix_length = strlen(suffix);
+  if (!suffix_length || suffix_length > path_length) return false;
+  const char *tail = path + path_length - suffix_length;
+  return !strcmp(tail, suffix) && (tail == path || tail[-1] == '/');
+}

@@ -1,0 +1,41 @@
+/* One compilation unit. Its files, lines and bodies are each read when first asked for. */
+#pragma once
+
+#include "debuginfo/bodies.h"
+#include "debuginfo/line_table.h"
+
+/* What the units of one binary share. */
+struct unit_context {
+  struct line_sections sections;
+  struct range_map code;
+  GStringChunk *strings;
+  GStrv source_maps;
+};
+
+/* Starts as zeros, but for `context` and `die`. */
+struct unit {
+  struct unit_context *context;
+  Dwarf_Die die;
+  struct line_header header;
+  const char **paths; /* by file number */
+  struct line_table lines;
+  struct bodies bodies;
+};
+
+/* Frees what was read. Strings stay valid, and the unit may be used again. */
+void unit_forget(struct unit *unit);
+
+uint32_t unit_file_count(struct unit *unit);
+const struct line_table *unit_lines(struct unit *unit);
+const struct bodies *unit_bodies(struct unit *unit);
+
+/* Strings live as long as the context, and are NULL if unknown. */
+const char *unit_path(struct unit *unit, uint32_t file);
+const char *unit_main_path(struct unit *unit);
+const char *unit_body_name(struct unit *unit, struct body *body);
+
+/* The name of the unit's .dwo file if that cannot be read; otherwise NULL. */
+const char *unit_missing_split_file(struct unit *unit);
+
+/* Frees `text`, which may be NULL, and returns an equal string that lives as long as `context`. */
+const char *unit_context_keep(struct unit_context *context, char *text);
