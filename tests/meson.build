@@ -11,3 +11,4 @@ foreach source : run_command(glob, 'unit/test_*.c', check: true).stdout().split(
   test(name, executable(name, source, dependencies: [check, analysis, formats, debuginfo, unwind],
     c_args: '-DTESTS_DIR="@0@"'.format(meson.current_source_dir())), suite: 'unit')
 endforeach
+executable('debuginfo_probe', 'tools/debuginfo_probe.c', dependencies: debuginfo)
