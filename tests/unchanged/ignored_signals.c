@@ -1,0 +1,33 @@
+/* An ignored signal is dropped, and stays ignored in the programs that follow. */
+#include "unchanged.h"
+#include <spawn.h>
+
+static char *self;
+static char text[8];
+
+static void exec_self(int keeps_environment) {
+  execle(self, self, text, NULL, keeps_environment ? environ : (char *[]){NULL});
+}
+
+static void ignore(int number) {
+  sprintf(text, "%d", number);
+  signal(number, SIG_IGN);
+  busy(15);
+  CHECK(raise(number) == 0 && kill(getpid(), number) == 0);
+  CHECK(in_child(exec_self, 1) == 7 && in_child(exec_self, 0) == 7);
+  pid_t child = 0;
+  CHECK(posix_spawn(&child, self, NULL, NULL, (char *[]){self, text, NULL}, environ) == 0);
+  CHECK(reap(child) == 7);
+  signal(number, SIG_DFL);
+}
+
+int main(int argc, char **argv) {
+  if (argc > 1) {
+    busy(5);
+    CHECK(action_of(atoi(argv[1])).sa_handler == SIG_IGN && raise(atoi(argv[1])) == 0);
+    return 7;
+  }
+  self = argv[0];
+  with_each_signal(ignore);
+  return ok();
+}
