@@ -128,6 +128,8 @@ static void add_run(struct builder *builder, const struct run *run, struct sampl
     if (!sample_filter_accepts(filter, run, sample)) continue;
     uint32_t node = node_of_sample(builder, &view, sample);
     cost_add(&CALLTREE_NODE(builder->tree, node)->self, cost_of_sample(sample));
+    struct placed_sample placed = {run, sample, node};
+    g_array_append_val(builder->tree->samples, placed);
   }
   g_free(view.node_of_stack);
   g_free(view.place_of_frame);
@@ -146,7 +148,8 @@ struct calltree *calltree_new(const GPtrArray *runs, enum grouping grouping,
                               struct sample_filter filter) {
   struct calltree *tree = g_new(struct calltree, 1);
   *tree = (struct calltree){grouping, g_array_new(FALSE, FALSE, sizeof(struct place)),
-                            g_array_new(FALSE, FALSE, sizeof(struct call_node))};
+                            g_array_new(FALSE, FALSE, sizeof(struct call_node)),
+                            g_array_new(FALSE, FALSE, sizeof(struct placed_sample))};
   struct call_node root = {NO_INDEX, NO_INDEX, NO_INDEX, NO_INDEX};
   g_array_append_val(tree->nodes, root);
   struct builder builder = {
@@ -163,5 +166,6 @@ void calltree_free(struct calltree *tree) {
   if (!tree) return;
   g_array_unref(tree->places);
   g_array_unref(tree->nodes);
+  g_array_unref(tree->samples);
   g_free(tree);
 }

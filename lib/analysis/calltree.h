@@ -11,6 +11,7 @@ enum grouping {
   /* Lines in scope only, so that time in a library or the kernel falls to the line that called
    * it, as in an experiment. Stacks with no such line fall to "[out of scope]". */
   GROUP_USER_LINE,
+  GROUP_ADDRESS, /* lines, split by instruction */
 };
 
 struct sample_filter {
@@ -31,6 +32,7 @@ struct place {
   const char *file;     /* "" if unknown */
   const char *module;   /* its path; "" if none */
   uint32_t line;        /* 0 if unknown, and for a function */
+  uint64_t address;     /* 0 unless grouped by address */
   bool in_scope, kernel;
   bool inlined; /* wherever it was seen */
 };
@@ -42,10 +44,18 @@ struct call_node {
   struct cost self, inclusive;
 };
 
+/* A sample that passed the filter, and the node whose self cost it is part of. */
+struct placed_sample {
+  const struct run *run;
+  const struct sample *sample;
+  uint32_t node;
+};
+
 struct calltree {
   enum grouping grouping;
-  GArray *places; /* of struct place */
-  GArray *nodes;  /* of struct call_node, each with some cost; node 0 is the root, and the total */
+  GArray *places;  /* of struct place */
+  GArray *nodes;   /* of struct call_node, each with some cost; node 0 is the root, and the total */
+  GArray *samples; /* of struct placed_sample */
 };
 
 #define CALLTREE_NODE(tree, index) (&g_array_index((tree)->nodes, struct call_node, (index)))

@@ -12,12 +12,14 @@ static gboolean same_name(const void *left, const void *right) {
 
 static guint hash_place(const void *key) {
   const struct place *place = key;
-  return (hash_name(place) * 31 + g_str_hash(place->file)) * 31 + place->line;
+  return (hash_name(place) * 31 + g_str_hash(place->file)) * 31 + place->line +
+         (guint)place->address;
 }
 
 static gboolean same_place(const void *left, const void *right) {
   const struct place *a = left, *b = right;
-  return a->line == b->line && same_name(a, b) && !strcmp(a->file, b->file);
+  return a->line == b->line && a->address == b->address && same_name(a, b) &&
+         !strcmp(a->file, b->file);
 }
 
 static struct place place_of_frame(const struct run *run, const struct frame *frame) {
@@ -87,6 +89,7 @@ uint32_t place_index_frame(struct place_index *index, const struct run *run,
     if (home && *frame->function && !names_its_unit(&place)) place.file = home->file;
     place.line = 0;
   }
+  if (index->tree->grouping == GROUP_ADDRESS) place.address = frame->address;
   return intern(index, place);
 }
 

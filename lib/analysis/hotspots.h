@@ -11,12 +11,29 @@ struct hotspot {
 
 /* Every place, as struct hotspot, by self time. */
 GArray *hotspots_rank(const struct calltree *tree);
+void hotspots_sort_by_self(GArray *hotspots);
 void hotspots_sort_by_inclusive(GArray *hotspots);
+
+/* The same over sets of places. `keys` gives each place's set, a number below `key_count`, or
+ * NO_INDEX to leave it out. In the result, `place` is that number. */
+GArray *hotspots_sum(const struct calltree *tree, const uint32_t *keys, uint32_t key_count);
 
 /* The direct callers, or callees, of a place, as struct hotspot. `inclusive` is the time under
  * that call, and `self` the part of it in the called place itself. */
 GArray *hotspots_callers(const struct calltree *tree, uint32_t place);
 GArray *hotspots_callees(const struct calltree *tree, uint32_t place);
+
+/* The samples of one thread, or the waits for one lock. */
+struct hotspot_group {
+  const struct thread *thread; /* NULL for a lock */
+  uint64_t lock;               /* its address; 0 for a thread */
+  struct cost cost;
+  GArray *hotspots; /* of struct hotspot, with self costs only; never empty */
+};
+
+/* As struct hotspot_group. Samples that name no thread, or no lock, are left out. */
+GArray *hotspots_by_thread(const struct calltree *tree);
+GArray *hotspots_by_lock(const struct calltree *tree);
 
 enum { CHAIN_DEPTH = 8 };
 
