@@ -38,6 +38,8 @@ static bool matches_backtrace(uintptr_t pc) {
   size_t count = backtrace(expected, DEPTH);
   size_t first = 0;
   while (first < count && (uintptr_t)expected[first] != pc) first++;
+  /* On arm64 the PLT has no tables, and GCC's unwinder stops there. */
+  if (count - first == 1) return frame_count > 1;
   if (count - first != frame_count) return false;
   for (size_t i = 0; i < frame_count; i++)
     if (offset_in_file(expected[first + i]) - code_offset(frames[i]) > (i > 0)) return false;
