@@ -141,11 +141,13 @@ struct debuginfo_survey debuginfo_survey(struct debuginfo *info) {
   struct debuginfo_survey survey = {.debug_file = info->separate ? info->separate->path : NULL,
                                     .missing_file = info->missing_file,
                                     .unreadable = info->unreadable,
+                                    .unoptimised = units->len > 0,
                                     .sources = g_ptr_array_new()};
   for (guint i = 0; i < units->len; i++) {
     struct unit *unit = &g_array_index(units, struct unit, i);
     const char *path = unit_main_path(unit);
     if (path) g_ptr_array_add(survey.sources, (char *)path);
+    survey.unoptimised &= unit_is_unoptimised(unit);
     if (!survey.missing_file) survey.missing_file = unit_missing_split_file(unit);
   }
   return survey;

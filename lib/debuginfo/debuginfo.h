@@ -36,6 +36,7 @@ struct debuginfo_survey {
   const char *debug_file;   /* the separate file that holds the DWARF, or NULL */
   const char *missing_file; /* a debug file, .dwo or dwz file that is named but absent, or NULL */
   bool unreadable;          /* there is DWARF, but it is damaged or beyond this libdw */
+  bool unoptimised;         /* every unit says that it was compiled without optimisation */
   GPtrArray *sources;       /* of const char *: each unit's main source file; the caller frees it */
 };
 

@@ -15,7 +15,7 @@ char *bytes_to_hex(struct bytes bytes) {
 
 static bool map_file(struct elf_file *file, const char *path, GError **error) {
   /* Without O_NONBLOCK, a FIFO of that name would hang us. */
-  file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   if (file->descriptor < 0) return FAIL(error, "cannot read %s: %s.", path, g_strerror(errno));
   struct stat status;
   if (fstat(file->descriptor, &status) != 0 || !S_ISREG(status.st_mode))

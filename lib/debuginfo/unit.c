@@ -62,6 +62,13 @@ const char *unit_main_path(struct unit *unit) {
   return keep_mapped(unit->context, path);
 }
 
+bool unit_is_unoptimised(struct unit *unit) {
+  const char *producer = text_of(&unit->die, DW_AT_producer);
+  if (!producer || !strstr(producer, " -g")) return false;
+  const char *level = g_strrstr(producer, " -O");
+  return !level || g_str_has_prefix(level, " -O0");
+}
+
 const struct line_table *unit_lines(struct unit *unit) {
   if (!unit->lines.rows) line_table_init(&unit->lines, header_of(unit), &unit->context->code);
   return &unit->lines;

@@ -34,6 +34,9 @@ const char *unit_path(struct unit *unit, uint32_t file);
 const char *unit_main_path(struct unit *unit);
 const char *unit_body_name(struct unit *unit, struct body *body);
 
+/* False if the compiler did not record its options. */
+bool unit_is_unoptimised(struct unit *unit);
+
 /* The name of the unit's .dwo file if that cannot be read; otherwise NULL. */
 const char *unit_missing_split_file(struct unit *unit);
 
