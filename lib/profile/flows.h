@@ -7,7 +7,7 @@
 /* All the flows of one name. Its point has the name, the begins and the ends. */
 struct flow {
   uint32_t point;
-  int64_t dropped;     /* not followed, for want of room; not among the begins */
+  int64_t dropped;     /* begun, but not followed to the end, for want of room */
   int64_t never_ended; /* known once the run has finished */
   int64_t ended_twice;
   struct histogram *latencies;
