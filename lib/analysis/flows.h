@@ -4,7 +4,7 @@
 
 #include "profile/flows.h"
 
-/* A percentile is negative where there were too few durations to tell it. */
+/* The mean or a percentile is negative where there were too few durations to tell it. */
 struct duration_summary {
   int64_t count;
   duration_ns total_ns;
@@ -35,7 +35,7 @@ struct step_summary {
   GArray *lines;                       /* of struct step_line, the most time first */
 };
 
-/* flow_step_names(run, span->step, ...) names a span. */
+/* flow_span_name needs the run. */
 struct slow_flow_entry {
   const struct run *run;
   const struct slow_flow *flow;

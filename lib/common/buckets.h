@@ -23,3 +23,9 @@ static inline duration_ns bucket_start(uint32_t bucket) {
   if (bucket < BUCKET_CUTS) return bucket;
   return (duration_ns)(BUCKET_CUTS + bucket % BUCKET_CUTS) << (bucket / BUCKET_CUTS - 1);
 }
+
+/* The duration at `share` (0 to 1) of the way through a bucket. */
+static inline double bucket_point(uint32_t bucket, double share) {
+  duration_ns least = bucket_start(bucket), most = bucket_start(bucket + 1) - 1;
+  return (double)least + (double)(most - least) * share;
+}

@@ -55,3 +55,7 @@ bool flow_step_names(const struct run *run, uint32_t step, const char **flow, co
   *name = entry->name;
   return true;
 }
+
+const char *flow_span_name(const struct run *run, const struct flow_span *span) {
+  return FLOWS_AT(run->flows, steps, flow_step, span->step)->name;
+}

@@ -72,3 +72,5 @@ const char *flow_name(const struct run *run, uint32_t flow);
 
 /* The names behind a sample's `step`. False, leaving both alone, if it is in no step. */
 bool flow_step_names(const struct run *run, uint32_t step, const char **flow, const char **name);
+
+const char *flow_span_name(const struct run *run, const struct flow_span *span);

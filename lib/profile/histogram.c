@@ -57,10 +57,8 @@ double histogram_quantile(const struct histogram *histogram, double quantile) {
   double rank = quantile * (double)histogram->count;
   for (guint i = 0; i < histogram->entries->len; i++) {
     const struct histogram_entry *entry = entry_at(histogram, i);
-    if (rank <= (double)entry->count || i + 1 == histogram->entries->len) {
-      duration_ns least = bucket_start(entry->bucket), most = bucket_start(entry->bucket + 1) - 1;
-      return (double)least + (double)(most - least) * MIN(rank / (double)entry->count, 1);
-    }
+    if (rank <= (double)entry->count || i + 1 == histogram->entries->len)
+      return bucket_point(entry->bucket, MIN(rank / (double)entry->count, 1));
     rank -= (double)entry->count;
   }
   return 0;
