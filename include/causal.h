@@ -24,11 +24,13 @@ typedef uint64_t causal_flow;
 
 /* An expression that gives a new flow, running in this thread; 0 without the profiler. */
 #define CAUSAL_FLOW_BEGIN(name) (CAUSAL_ACTIVE_ ? causal_hooks_->flow_begin(name) : 0)
-/* A continuation of the flow starts running here. */
+/* A continuation of the flow starts running here. Any step that this thread was running stops. */
 #define CAUSAL_FLOW_STEP(flow, name) CAUSAL_CALL_(flow_step(flow, name))
-/* The flow is queued, or waits. */
+/* The flow is queued, or waits. To fan out, say so once before queueing each branch. */
 #define CAUSAL_FLOW_SUSPEND(flow) CAUSAL_CALL_(flow_suspend(flow))
+/* The request is done. After a fan-out, only the last branch says so. */
 #define CAUSAL_FLOW_END(flow) CAUSAL_CALL_(flow_end(flow))
+/* For C++, see causal::flow_scope, causal::step_scope and causal::resume_as at the end. */
 
 /* What follows is how the macros work. Names that end in an underscore are not for direct use. */
 
@@ -92,6 +94,105 @@ __attribute__((constructor(101))) static void causal_connect_(void) {
 #endif
   if (!causal_hooks_) dlerror();
   errno = saved_errno;
+}
+#endif
+
+#if defined(__cplusplus) && __cplusplus >= 201103L
+extern "C++" {
+/* Inlined even without optimisation, so that each use is a place of its own in the program. */
+#define CAUSAL_INLINE_ __attribute__((always_inline)) inline
+
+namespace causal {
+
+/* Begins a flow, and ends it when destroyed. Move it along with the request. */
+class flow_scope {
+public:
+  CAUSAL_INLINE_ explicit flow_scope(const char *name) noexcept : flow_(CAUSAL_FLOW_BEGIN(name)) {}
+  flow_scope(flow_scope &&other) noexcept : flow_(other.release()) {}
+  flow_scope &operator=(flow_scope &&other) noexcept {
+    causal_flow taken = other.release();
+    end();
+    flow_ = taken;
+    return *this;
+  }
+  CAUSAL_INLINE_ ~flow_scope() { end(); }
+
+  causal_flow token() const noexcept { return flow_; }
+
+  /* Leaves CAUSAL_FLOW_END to the caller. */
+  causal_flow release() noexcept {
+    causal_flow flow = flow_;
+    flow_ = 0;
+    return flow;
+  }
+
+  CAUSAL_INLINE_ void end() noexcept {
+    if (flow_) CAUSAL_FLOW_END(release());
+  }
+
+private:
+  causal_flow flow_;
+};
+
+/* Starts a step, and suspends the flow when destroyed, in whichever thread that happens. */
+class step_scope {
+public:
+  CAUSAL_INLINE_ step_scope(causal_flow flow, const char *name) noexcept : flow_(flow) {
+    CAUSAL_FLOW_STEP(flow, name);
+  }
+  step_scope(const step_scope &) = delete;
+  step_scope &operator=(const step_scope &) = delete;
+  CAUSAL_INLINE_ ~step_scope() { suspend(); }
+
+  /* Suspends the flow now instead. */
+  CAUSAL_INLINE_ void suspend() noexcept {
+    if (flow_) CAUSAL_FLOW_SUSPEND(flow_);
+    flow_ = 0;
+  }
+
+private:
+  causal_flow flow_;
+};
+
+#ifdef __cpp_impl_coroutine
+template <class Awaitable> decltype(auto) awaiter_of_(Awaitable &&awaitable) {
+  if constexpr (requires { static_cast<Awaitable &&>(awaitable).operator co_await(); })
+    return static_cast<Awaitable &&>(awaitable).operator co_await();
+  else if constexpr (requires { operator co_await(static_cast<Awaitable &&>(awaitable)); })
+    return operator co_await(static_cast<Awaitable &&>(awaitable));
+  else
+    return static_cast<Awaitable &>(awaitable);
+}
+
+template <class Awaiter> struct resumer_ {
+  causal_flow flow;
+  const char *name;
+  Awaiter awaiter;
+
+  bool await_ready() { return awaiter.await_ready(); }
+
+  /* The coroutine may be running elsewhere before the inner call returns, so that comes last. */
+  template <class Handle> decltype(auto) await_suspend(Handle handle) {
+    CAUSAL_FLOW_SUSPEND(flow);
+    return awaiter.await_suspend(handle);
+  }
+
+  decltype(auto) await_resume() {
+    CAUSAL_FLOW_STEP(flow, name);
+    return awaiter.await_resume();
+  }
+};
+
+/* `co_await resume_as(flow, "reply", x)` is `co_await x`, with the flow suspended meanwhile and
+ * resumed as the step "reply". It borrows `x`, so await it in the same expression. */
+template <class Awaitable>
+[[nodiscard]] auto resume_as(causal_flow flow, const char *name, Awaitable &&awaitable) {
+  using awaiter = decltype(awaiter_of_(static_cast<Awaitable &&>(awaitable)));
+  return resumer_<awaiter>{flow, name, awaiter_of_(static_cast<Awaitable &&>(awaitable))};
+}
+#endif
+
+} /* namespace causal */
 }
 #endif
 
