@@ -30,7 +30,8 @@ static void complain_of_unknown_flow(const struct flow_report *report, const cha
            names->len ? names->str : "no flows");
 }
 
-/* Leaves only the flow of that name in the report. Complains, and returns false, if there is none. */
+/* Leaves only the flow of that name in the report. Complains, and returns false, if there is none.
+ */
 static bool select_flow(struct flow_report *report, const char *name) {
   for (guint i = 0; i < report->flows->len; i++) {
     if (strcmp(g_array_index(report->flows, struct flow_summary, i).name, name) != 0) continue;

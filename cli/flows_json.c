@@ -24,10 +24,10 @@ static json_t *lines_json(const GArray *lines) {
   for (guint i = 0; i < lines->len; i++) {
     const struct step_line *line = &g_array_index(lines, struct step_line, i);
     json_t *location = line->line ? json_sprintf("%s:%u", line->file, line->line) : json_null();
-    json_array_append_new(array, json_pack("{sosssIsIsf}", "location", location, "function",
-                                           line->function, "samples", (json_int_t)line->samples,
-                                           "time_ns", (json_int_t)line->time_ns, "share",
-                                           line->share));
+    json_array_append_new(array,
+                          json_pack("{sosssIsIsf}", "location", location, "function",
+                                    line->function, "samples", (json_int_t)line->samples, "time_ns",
+                                    (json_int_t)line->time_ns, "share", line->share));
   }
   return array;
 }
@@ -45,12 +45,11 @@ static json_t *slow_flow_json(const struct slow_flow_entry *entry) {
   json_t *steps = json_array();
   for (uint32_t i = 0; i < flow->span_count; i++) {
     const struct flow_span *span = &flow->spans[i];
-    json_array_append_new(steps,
-                          json_pack("{sssisisIsIsI}", "name", flow_span_name(entry->run, span),
-                                    "pid", span->pid, "tid", span->tid, "start_ns",
-                                    (json_int_t)span->start_ns, "waiting_ns",
-                                    (json_int_t)span->waiting_ns, "running_ns",
-                                    (json_int_t)span->running_ns));
+    json_array_append_new(steps, json_pack("{sssisisIsIsI}", "name",
+                                           flow_span_name(entry->run, span), "pid", span->pid,
+                                           "tid", span->tid, "start_ns", (json_int_t)span->start_ns,
+                                           "waiting_ns", (json_int_t)span->waiting_ns, "running_ns",
+                                           (json_int_t)span->running_ns));
   }
   return json_pack("{sssIsIsosI}", "run", entry->run->id, "start_ns", (json_int_t)flow->start_ns,
                    "latency_ns", (json_int_t)flow->latency_ns, "steps", steps, "omitted_steps",
@@ -75,7 +74,7 @@ static json_t *flow_json(const struct flow_summary *flow, unsigned most_slowest)
 json_t *flows_json(const struct flow_report *report, unsigned slowest) {
   json_t *flows = json_array();
   for (guint i = 0; i < report->flows->len; i++)
-    json_array_append_new(flows,
-                          flow_json(&g_array_index(report->flows, struct flow_summary, i), slowest));
+    json_array_append_new(
+        flows, flow_json(&g_array_index(report->flows, struct flow_summary, i), slowest));
   return flows;
 }

@@ -90,7 +90,8 @@ static void pool_link(struct pooled_step *from, struct pooled_link link) {
 
 static struct step_line innermost_line(const struct run *run, uint32_t stack) {
   for (; stack != NO_INDEX; stack = RUN_AT(run, stacks, stack, stack)->caller) {
-    const struct frame *frame = RUN_AT(run, frames, frame, RUN_AT(run, stacks, stack, stack)->frame);
+    const struct frame *frame =
+        RUN_AT(run, frames, frame, RUN_AT(run, stacks, stack, stack)->frame);
     if (frame->in_scope && frame->line && frame->file != NO_INDEX)
       return (struct step_line){RUN_AT(run, files, source_file, frame->file)->path, frame->function,
                                 frame->line};

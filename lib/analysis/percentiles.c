@@ -59,7 +59,8 @@ static struct groups groups_new(const struct measurement *const *measurements, s
   groups.below = g_new0(double, cells);
   for (size_t i = 0; i < count && added < usable; i++)
     if (has_latencies(measurements[i]))
-      add_to_group(&groups, (unsigned)(added++ * groups.count / usable), measurements[i]->latencies);
+      add_to_group(&groups, (unsigned)(added++ * groups.count / usable),
+                   measurements[i]->latencies);
   for (size_t cell = MOST_GROUPS; cell < cells; cell++)
     groups.below[cell] += groups.below[cell - MOST_GROUPS];
   return groups;
@@ -132,8 +133,8 @@ bool percentile_speedup(const struct measurement *const *baselines, size_t basel
     return false;
   double ratio = after.value_ns / before.value_ns;
   double spread = exp(hypot(before.log_error, after.log_error));
-  *out = (struct estimate){100 * (1 - ratio), 100 * (1 - ratio * spread),
-                           100 * (1 - ratio / spread)};
+  *out =
+      (struct estimate){100 * (1 - ratio), 100 * (1 - ratio * spread), 100 * (1 - ratio / spread)};
   return true;
 }
 

@@ -156,8 +156,8 @@ int64_t flow_recorder_ends(struct flow_recorder *recorder, uint32_t window) {
   if (!recorder->stage->used) return fewest;
   for (uint32_t flow = 0; flow < STAGE_FLOWS; flow++) {
     if (!learn_flow(recorder, flow) || recorder->quiet_windows[flow] >= ACTIVE_WINDOWS) continue;
-    int64_t ends = lanes_count(recorder->stage,
-                               window_place(flow, window) + offsetof(struct stage_histogram, count));
+    int64_t ends = lanes_count(recorder->stage, window_place(flow, window) +
+                                                    offsetof(struct stage_histogram, count));
     if (fewest < 0 || ends < fewest) fewest = ends;
   }
   return fewest;

@@ -24,8 +24,8 @@ static void add_slice(json_t *events, int process, struct slice slice, json_t *a
 }
 
 static void add_label(json_t *events, const char *kind, int process, int track, const char *name) {
-  json_array_append_new(events, json_pack("{sssssisis{ss}}", "name", kind, "ph", "M", "pid", process,
-                                          "tid", track, "args", "name", name));
+  json_array_append_new(events, json_pack("{sssssisis{ss}}", "name", kind, "ph", "M", "pid",
+                                          process, "tid", track, "args", "name", name));
 }
 
 /* Tracks are numbered through the whole trace, since Perfetto takes one number for one thread. */

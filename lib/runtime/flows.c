@@ -1,5 +1,6 @@
 /* A thread may still write to a slot just after another has ended its flow, and a third has reused
- * it. That can misplace a step in one flow's trail, but never changes a latency or a count of ends. */
+ * it. That can misplace a step in one flow's trail, but never changes a latency or a count of ends.
+ */
 #include "runtime/flows.h"
 
 #include "runtime/flows_handoff.h"

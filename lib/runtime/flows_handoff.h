@@ -1,5 +1,6 @@
 /* Which step a new step continues, and since when the flow waited for it. A token is the same in
- * every branch of a flow, so this is inferred from the order of events. docs/flows.md has the rules.
+ * every branch of a flow, so this is inferred from the order of events. docs/flows.md has the
+ * rules.
  *
  * A slot's `handoff` is the last step that stopped, with its time, and whether a step has taken
  * over from it. `fan_out` is the same for a step that queued several branches, of which `branches`
@@ -33,9 +34,9 @@ static inline void handoff_give(struct stage_flow_slot *slot, struct handoff han
 static inline void handoff_branch(struct stage_flow_slot *slot, struct handoff handoff,
                                   bool is_second) {
   uint64_t last = RELAXED_LOAD(slot->handoff);
-  bool first_waits =
-      is_second && !(last & HANDOFF_TAKEN) && handoff_unpack(last).step == handoff.step &&
-      atomic_compare_exchange_strong(&slot->handoff, &last, last | HANDOFF_TAKEN);
+  bool first_waits = is_second && !(last & HANDOFF_TAKEN) &&
+                     handoff_unpack(last).step == handoff.step &&
+                     atomic_compare_exchange_strong(&slot->handoff, &last, last | HANDOFF_TAKEN);
   RELAXED_STORE(slot->fan_out, handoff_pack(handoff));
   atomic_fetch_add(&slot->branches, 1 + first_waits);
 }

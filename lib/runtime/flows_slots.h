@@ -24,7 +24,8 @@ static inline bool token_is_live(struct stage_flows *flows, uint64_t token) {
   return token % PHASES == PHASE_LIVE && RELAXED_LOAD(token_slot(flows, token)->state) == token;
 }
 
-/* For a token that is not live: true if its flow surely ended, and was neither evicted nor made up. */
+/* For a token that is not live: true if its flow surely ended, and was neither evicted nor made up.
+ */
 bool token_has_ended(struct stage_flows *flows, uint64_t token);
 
 struct slot_claim {

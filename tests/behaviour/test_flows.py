@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from conftest import Causal
 
-PROGRAMS = "tests/behaviour/programs"
+PROGRAMS = "tests/programs/flows"
 REQUESTS = 1500
 
 

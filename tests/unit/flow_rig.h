@@ -28,7 +28,8 @@ static inline void rig_init(struct rig *rig) {
   ck_assert_ptr_ne(rig->stage, MAP_FAILED);
   rig->run = profile_add_run(rig->profile, "run");
   rig->recorder = flow_recorder_new(rig->stage, rig->run);
-  for (int i = 0; i < RIG_THREADS; i++) rig->threads[i] = (struct thread_flow){.pid = 9, .tid = 10 + i};
+  for (int i = 0; i < RIG_THREADS; i++)
+    rig->threads[i] = (struct thread_flow){.pid = 9, .tid = 10 + i};
 }
 
 static inline void rig_finish(struct rig *rig) {

@@ -90,7 +90,8 @@ START_TEST(made_up_tokens_change_nothing) {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   rig_request(&rig, 0, 0);
   for (int i = 0; i < 2000; i++) {
-    uint64_t token = i < 100 ? (uint64_t)i : (uint64_t)g_rand_int(random) << 32 | g_rand_int(random);
+    uint64_t token =
+        i < 100 ? (uint64_t)i : (uint64_t)g_rand_int(random) << 32 | g_rand_int(random);
     flow_step_at(at(&rig, 2, 200), token, "ghost");
     flow_suspend_at(at(&rig, 2, 200), token);
     flow_end_at(at(&rig, 2, 200), token);
@@ -126,7 +127,7 @@ START_TEST(names_beyond_the_limit_are_counted) {
   char name[200];
   uint64_t flow = flow_begin_at(at(&rig, 0, 0), NULL);
   for (int i = 0; i < STAGE_STEPS - STAGE_FLOWS + 5; i++) {
-    snprintf(name, sizeof name, "%-150d\xff", i);
+    g_snprintf(name, sizeof name, "%-150d\xff", i);
     flow_step_at(at(&rig, 0, i), flow, name);
     if (i < STAGE_FLOWS + 1) flow_begin_at(at(&rig, 1, i), name);
   }
@@ -182,7 +183,8 @@ START_TEST(a_long_flow_keeps_its_counts_but_not_its_whole_trail) {
   for (int i = 1; i <= 40; i++) flow_step_at(at(&rig, 0, i), flow, "chunk");
   flow_end_at(at(&rig, 0, 41), flow);
   assert_chain(rig_summary(&rig), "(begin) 0+1 >chunk*1;chunk 0+40 >chunk*39 >end*1;");
-  ck_assert_uint_eq(FLOWS_AT(rig.run->flows, slowest, slow_flow, 0)->omitted_spans, 41 - FLOW_SPANS);
+  ck_assert_uint_eq(FLOWS_AT(rig.run->flows, slowest, slow_flow, 0)->omitted_spans,
+                    41 - FLOW_SPANS);
   rig_finish(&rig);
 }
 
