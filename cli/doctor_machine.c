@@ -82,7 +82,7 @@ static void check_kernel_samples(GArray *diagnoses, const char *release) {
   if (cure)
     diagnose(diagnoses, "kernel_samples", HEALTH_WARNING,
              "Time in the kernel is placed by a timer, so more coarsely than other time.\n"
-             "This matters only if the program spends much time there. To sample it, %s",
+             "If the program spends much time there, %s",
              cure);
   else
     diagnose(diagnoses, "kernel_samples", HEALTH_OK, "Time in the kernel is sampled too.");

@@ -41,34 +41,54 @@ static void check_libraries(GArray *diagnoses, const char *path, GPtrArray *bina
   }
 }
 
-static void check_sources(GArray *diagnoses, const char *path, const GPtrArray *sources) {
-  const char *missing = NULL;
-  guint in_scope = 0, found = 0;
-  for (guint i = 0; i < sources->len; i++) {
-    if (!scope_has_source(NULL, sources->pdata[i])) continue;
-    in_scope++;
-    if (g_file_test(sources->pdata[i], G_FILE_TEST_IS_REGULAR))
-      found++;
-    else if (!missing)
-      missing = sources->pdata[i];
+/* A binary, and what its debug information holds. */
+struct examined {
+  const char *path;
+  struct debuginfo *info;
+  struct debuginfo_survey survey;
+  guint own_sources, missing_sources; /* those in scope */
+  const char *first_missing_source;
+};
+
+static void clear_examined(void *item) {
+  struct examined *binary = item;
+  g_ptr_array_unref(binary->survey.sources);
+  debuginfo_close(binary->info);
+}
+
+static void examine(GArray *all, const char *path) {
+  struct examined binary = {.path = path, .info = debuginfo_open(path, NULL, NULL)};
+  if (!binary.info) return;
+  binary.survey = debuginfo_survey(binary.info);
+  for (guint i = 0; i < binary.survey.sources->len; i++) {
+    const char *source = binary.survey.sources->pdata[i];
+    if (!scope_has_source(NULL, source)) continue;
+    binary.own_sources++;
+    if (!g_file_test(source, G_FILE_TEST_IS_REGULAR) && !binary.missing_sources++)
+      binary.first_missing_source = source;
   }
-  if (!in_scope)
-    diagnose(diagnoses, "sources", HEALTH_WARNING,
-             "%s has lines only for system and standard library code.\n"
-             "Rebuild your own code with -g (in Cargo: debug = true), or set --source-scope.",
-             path);
-  else if (missing)
+  g_array_append_val(all, binary);
+}
+
+static void check_sources(GArray *diagnoses, const struct examined *binary) {
+  if (binary->missing_sources)
     diagnose(diagnoses, "sources", HEALTH_WARNING,
              "Reports will lack source text: %u of %u source files are not here, such as %s.\n"
              "If they are in another folder, give `causal run` --source-map OLD=NEW.",
-             in_scope - found, in_scope, missing);
+             binary->missing_sources, binary->own_sources, binary->first_missing_source);
   else
     diagnose(diagnoses, "sources", HEALTH_OK, "Its source files are here.");
 }
 
-static void explain_no_lines(GArray *diagnoses, const char *path,
-                             const struct debuginfo_survey *survey, enum health health) {
-  if (survey->unreadable)
+static void explain_no_lines(GArray *diagnoses, const struct examined *binary, enum health health) {
+  const struct debuginfo_survey *survey = &binary->survey;
+  const char *path = binary->path;
+  if (debuginfo_has_lines(binary->info))
+    diagnose(diagnoses, "lines", health,
+             "%s has lines only for system and standard library code.\n"
+             "Rebuild your own code with -g (in Cargo: debug = true), or set --source-scope.",
+             path);
+  else if (survey->unreadable)
     diagnose(diagnoses, "lines", health,
              "The debug information of %s is damaged, or in a form that this libdw cannot read.\n"
              "Rebuild it with -g; to compress the information, use zlib rather than zstd.",
@@ -85,8 +105,9 @@ static void explain_no_lines(GArray *diagnoses, const char *path,
              path);
 }
 
-static void describe_lines(GArray *diagnoses, const char *path,
-                           const struct debuginfo_survey *survey) {
+static void describe_lines(GArray *diagnoses, const struct examined *binary) {
+  const struct debuginfo_survey *survey = &binary->survey;
+  const char *path = binary->path;
   if (survey->missing_file)
     diagnose(diagnoses, "lines", HEALTH_WARNING,
              "%s has lines, but %s is missing, so inlined code may not lead to its caller.\n"
@@ -95,7 +116,7 @@ static void describe_lines(GArray *diagnoses, const char *path,
   else
     diagnose(diagnoses, "lines", HEALTH_OK, "%s has line information%s%s.", path,
              survey->debug_file ? ", in " : "", survey->debug_file ? survey->debug_file : "");
-  check_sources(diagnoses, path, survey->sources);
+  check_sources(diagnoses, binary);
   if (survey->unoptimised)
     diagnose(diagnoses, "optimisation", HEALTH_WARNING,
              "%s is not optimised, so its bottlenecks may not be those of a release.\n"
@@ -104,22 +125,19 @@ static void describe_lines(GArray *diagnoses, const char *path,
 }
 
 /* One binary with lines is enough to profile, so the rest are then only warned of. */
-static void check_lines(GArray *diagnoses, const GPtrArray *binaries) {
-  g_autofree struct debuginfo **infos = g_new0(struct debuginfo *, binaries->len);
-  enum health without_lines = HEALTH_PROBLEM;
-  for (guint i = 0; i < binaries->len; i++) {
-    infos[i] = debuginfo_open(binaries->pdata[i], NULL, NULL);
-    if (infos[i] && debuginfo_has_lines(infos[i])) without_lines = HEALTH_WARNING;
-  }
-  for (guint i = 0; i < binaries->len; i++) {
-    if (!infos[i]) continue;
-    struct debuginfo_survey survey = debuginfo_survey(infos[i]);
-    if (debuginfo_has_lines(infos[i]))
-      describe_lines(diagnoses, binaries->pdata[i], &survey);
+static void check_lines(GArray *diagnoses, const GPtrArray *paths) {
+  g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct examined));
+  g_array_set_clear_func(all, clear_examined);
+  for (guint i = 0; i < paths->len; i++) examine(all, paths->pdata[i]);
+  bool any_has_lines = false;
+  for (guint i = 0; i < all->len; i++)
+    any_has_lines |= g_array_index(all, struct examined, i).own_sources > 0;
+  for (guint i = 0; i < all->len; i++) {
+    const struct examined *binary = &g_array_index(all, struct examined, i);
+    if (binary->own_sources)
+      describe_lines(diagnoses, binary);
     else
-      explain_no_lines(diagnoses, binaries->pdata[i], &survey, i ? HEALTH_WARNING : without_lines);
-    g_ptr_array_unref(survey.sources);
-    debuginfo_close(infos[i]);
+      explain_no_lines(diagnoses, binary, i || any_has_lines ? HEALTH_WARNING : HEALTH_PROBLEM);
   }
 }
 

@@ -130,16 +130,17 @@ static bool mark_wanted_files(struct search *search) {
 }
 
 static void search_unit(struct debuginfo *info, struct search *search, struct unit *unit) {
-  g_autofree bool *is_wanted_file = g_new0(bool, unit_file_count(unit));
-  g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(struct place));
   search->unit = unit;
-  search->is_wanted_file = is_wanted_file;
-  search->places = places;
-  if (!mark_wanted_files(search)) return;
-  search->knows_file = true;
-  search_rows(info, search);
-  search_inlined_calls(info, search);
-  choose_places(search);
+  search->is_wanted_file = g_new0(bool, unit_file_count(unit));
+  search->places = g_array_new(FALSE, FALSE, sizeof(struct place));
+  if (mark_wanted_files(search)) {
+    search->knows_file = true;
+    search_rows(info, search);
+    search_inlined_calls(info, search);
+    choose_places(search);
+  }
+  g_array_unref(search->places);
+  g_free(search->is_wanted_file);
 }
 
 enum line_search debuginfo_find_line(struct debuginfo *info, const char *file, uint32_t line,

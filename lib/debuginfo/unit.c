@@ -1,6 +1,7 @@
 #include "debuginfo/unit.h"
 
 #include "debuginfo/names.h"
+#include "debuginfo/scope.h"
 #include "debuginfo/source_path.h"
 
 #include <dwarf.h>
@@ -52,10 +53,16 @@ const char *unit_path(struct unit *unit, uint32_t file) {
   return unit->paths[file];
 }
 
+static const char *first_path_in_scope(struct unit *unit) {
+  for (uint32_t file = 0; file < unit_file_count(unit); file++)
+    if (scope_has_source(NULL, unit_path(unit, file))) return unit_path(unit, file);
+  return NULL;
+}
+
 const char *unit_main_path(struct unit *unit) {
   const char *name = text_of(&unit->die, DW_AT_name);
   /* Split and link-time units name no file, and rustc's name "main.rs/@/crate.1a2b-cgu.0". */
-  if (!name || *name == '<') return unit_path(unit, 1);
+  if (!name || *name == '<') return first_path_in_scope(unit);
   const char *crate = strstr(name, "/@/");
   g_autofree char *file = g_strndup(name, crate ? (size_t)(crate - name) : strlen(name));
   g_autofree char *path = source_path_join(text_of(&unit->die, DW_AT_comp_dir), file);

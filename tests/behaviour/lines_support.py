@@ -1,4 +1,4 @@
-"""Builds the programs in tests/programs/lines, and asks our DWARF reader and addr2line about them."""
+"""Builds the programs in tests/programs/lines, and asks our reader and addr2line about them."""
 import os
 import re
 import shutil

@@ -115,7 +115,7 @@ def test_damaged_files_are_refused_or_read(tmp_path, version):
     questions += [f"at {address:x}" for address in instructions(binary)]
     for contents in damaged_copies(binary):
         (tmp_path / "damaged").write_bytes(contents)
-        done = subprocess.run([BUILD / "tests" / "debuginfo_probe", tmp_path / "damaged"], timeout=20,
-                              input="\n".join(questions).encode(), capture_output=True)
+        done = subprocess.run([BUILD / "tests" / "debuginfo_probe", tmp_path / "damaged"],
+                              input="\n".join(questions).encode(), capture_output=True, timeout=20)
         assert done.returncode == 0 or (done.returncode == 3 and b"damaged." in done.stderr)
         assert done.returncode or not done.stderr

@@ -44,7 +44,6 @@ def test_healthy_program_is_not_run(causal):
     ("-O2 -g", "points", "CAUSAL_PROGRESS"),
     ("-O2 -g -O0", "optimisation", "-O2 -g"),
     (f"-O2 -g -fdebug-prefix-map={SOURCES}=/gone", "sources", "2 of 2 source files"),
-    (f"-O2 -g -fdebug-prefix-map={SOURCES}=/usr/include", "sources", "--source-scope"),
 ])
 def test_warnings(causal, flags, check, words):
     found = examine(causal, build(causal.folder, f"gcc {flags}"))[check]
@@ -53,6 +52,7 @@ def test_warnings(causal, flags, check, words):
 
 @pytest.mark.parametrize("flags, check, words", [
     ("-O2", "lines", "Rebuild it with -g"),
+    (f"-O2 -g -fdebug-prefix-map={SOURCES}=/usr/include", "lines", "--source-scope"),
     ("-static", "program", "statically linked"),
     ("-static-pie", "program", "statically linked"),
     ("-Wl,--dynamic-linker=/lib/ld-musl-any.so.1", "program", "needs glibc"),

@@ -70,10 +70,11 @@ def test_split_dwarf_gives_what_whole_dwarf_gives(tmp_path, compiler, version):
 
 
 @pytest.mark.parametrize("command", ["gcc -gdwarf-4", "gcc -gdwarf-5", "clang -gdwarf-4",
-                                     "clang -gdwarf-5", "gcc -g -fuse-ld=gold"])
+                                     "clang -gdwarf-5", "gcc -g -fuse-ld=gold",
+                                     "clang -g -fuse-ld=lld"])
 def test_discarded_functions_leave_no_trace(tmp_path, command):
-    if "gold" in command:
-        tool("ld.gold", "--version")
+    if "-fuse-ld" in command:
+        tool("ld." + command.split("=")[1], "--version")
     kept = build(tmp_path, f"{command} -O2 -ffunction-sections", name="kept")
     binary = build(tmp_path, f"{command} -O2 {GC}")
     expected = [chain for chain in all_frames(kept) if chain[-1].function != "unused"]
@@ -112,7 +113,8 @@ def test_fortran(tmp_path, version):
     assert entries(binary, "__sums_MOD_harmonic")[0] in entries(binary, "harmonic")
 
 
-@pytest.mark.parametrize("command", ["gcc -O0 -g", "gcc -O2 -g", "gcc -O2 -g -flto", "clang -O1 -g"])
+@pytest.mark.parametrize("command", ["gcc -O0 -g", "gcc -O2 -g", "gcc -O2 -g -flto",
+                                     "clang -O1 -g"])
 def test_each_copy_of_a_line_has_one_entry(tmp_path, command):
     binary = build(tmp_path, command)
     inner, call, comment = ask(binary, [f"line {marked('mix.h', 'three copies')} lines/mix.h",

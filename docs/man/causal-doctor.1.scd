@@ -1,0 +1,94 @@
+causal-doctor(1)
+
+# NAME
+
+causal-doctor - check this machine, and a program
+
+# SYNOPSIS
+
+*causal doctor* [*--json*] [_PROGRAM_]
+
+# DESCRIPTION
+
+Says what stands in the way of profiling, and gives the cure. Each check is *ok*,
+a *warning* (profiling works, but gives less) or a *problem* (it does not work).
+Run it as the user who will profile, and in the same container.
+
+_PROGRAM_ is searched for in PATH, and is not run. The libraries that it links
+are checked too, if they are in the default scope. Those that it would load with
+*dlopen*(3) are not.
+
+# OPTIONS
+
+*--json*
+	Print an object with _status_, the worst of all, and _checks_. Each check
+	has a _name_, a _status_, a _message_ and a _cure_, which is null if the
+	status is "ok". A name may occur once for each file that was checked.
+
+# CHECKS OF THE MACHINE
+
+*library*
+	libcausal.so is where the command expects it.
+
+*glibc*
+	It is 2.35 or later.
+
+*unwinder*
+	libunwind can be loaded.
+
+*sampler*
+	Perf events are allowed, on Linux 5.18 or later. Otherwise a CPU-time timer
+	takes the samples, at the scheduler's tick.
+
+*kernel_samples*
+	Perf events may sample the kernel, on Linux 6.1 or later. Otherwise a timer
+	places the time spent there.
+
+*breakpoints*
+	Hardware breakpoints are allowed. *causal run --progress* uses them.
+
+*load*
+	The load average is at most half the number of cores.
+
+# CHECKS OF THE PROGRAM
+
+*program*
+	It exists, is executable, and is linked dynamically with glibc for this
+	architecture. It gains no privilege from set-uid, set-gid or file
+	capabilities, which would make the loader refuse the profiler.
+
+*libraries*
+	Shown only if a library that it needs is missing.
+
+*lines*
+	It has line information, or a debug file of the same build has. A program
+	without any is only a warning if one of its libraries has some. No debuginfod
+	server is asked.
+
+*sources*
+	The main source file of each compilation unit is where the compiler said.
+
+*optimisation*
+	Shown only if the compiler recorded its options, and nothing was optimised.
+
+*points*
+	It was built with <causal.h> or <coz.h>.
+
+# ENVIRONMENT
+
+*CAUSAL_DEBUG_PATH*
+	Folders to search for debug files before /usr/lib/debug, separated by colons.
+
+# EXIT STATUS
+
+0 if there is no problem, even with warnings; 1 if there is one; 2 for bad usage.
+
+# EXAMPLE
+
+```
+causal doctor ./server
+```
+
+# SEE ALSO
+
+*causal*(1), *causal-run*(1)

@@ -1,0 +1,24 @@
+/* Decodes any bytes as a DWARF line program, and looks up every row that comes of it. */
+#include "debuginfo/line_table.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct bytes input = {data, size};
+  struct line_header header;
+  line_header_init(&header, &(struct line_sections){input, input, input}, 0, "/build");
+  for (guint file = 0; file <= header.files->len; file++) g_free(line_header_path(&header, file));
+
+  struct range_map code = {0};
+  range_map_add(&code, 1, UINT64_MAX, 0);
+  range_map_seal(&code);
+  struct line_table table;
+  line_table_init(&table, &header, &code);
+  for (guint i = 0; i < table.rows->len; i++) {
+    uint64_t address = g_array_index(table.rows, struct line_row, i).address;
+    const struct line_row *row = line_table_find(&table, address);
+    if (row && (row->is_end || row->address > address || row[1].address <= address)) abort();
+  }
+  line_table_finish(&table);
+  range_map_finish(&code);
+  line_header_finish(&header);
+  return 0;
+}
