@@ -59,6 +59,11 @@ class Prediction(NamedTuple):
     doubted: bool = False
 
 
+def read_report(tool: str, profile: Path, metric: str = "") -> Json:
+    metrics = ["--metric", metric] if metric else []
+    return dict(json.loads(run([tool, "report", "--json", *metrics, profile])))
+
+
 def ranked_lines(report: Json, point: str = "") -> list[Json]:
     found = [entry["lines"] for entry in report["points"] if point in ("", entry["name"])]
     return list(found[0]) if found else []
@@ -75,8 +80,7 @@ class Causal:
         with tempfile.TemporaryDirectory() as folder:
             profile = Path(folder) / "profile.causal"
             workload.profile(self.tool, [*self.options, *options], profile, seconds)
-            metrics = ["--metric", metric] if metric else []
-            return dict(json.loads(run([self.tool, "report", "--json", *metrics, profile])))
+            return read_report(self.tool, profile, metric)
 
     def predict(self, workload: Workload, question: Question, seconds: float,
                 guided: bool = True) -> Prediction:
@@ -163,6 +167,13 @@ class Coz:
                 products[line] += speedup * (1 - time / visits * len(baseline) / sum(baseline))
                 squares[line] += speedup * speedup
         return sorted(squares, key=lambda line: -products[line] / squares[line])
+
+
+def choose_profiler(options: argparse.Namespace) -> tuple[Causal | Coz, list[str]]:
+    """The profiler that --coz and --include describe, and the compiler flags for its programs."""
+    tool, extras = options.tool, options.options
+    profiler: Causal | Coz = Coz(tool, extras) if options.coz else Causal(tool, extras)
+    return profiler, [f"-I{options.include}"] * bool(options.include) + profiler.flags
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:

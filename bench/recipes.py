@@ -12,10 +12,8 @@ SQLITE = Recipe("sqlite3", "tcl", (AMALGAMATE, f"gcc {OPTIMISED} -c sqlite3.c"))
 SQLITE_WITH_COSTS = Recipe(
     "sqlite3", "tcl", (AMALGAMATE, "gcc -O2 -g -c sqlite3.c"),
     (Insertion("src/btree.c", '#include "btreeInt.h"', INCLUDE),
-     Insertion("src/btree.c", "/* Result of prior IndexMoveto() call */\n){", "ADDED_COST(btree);"),
-     Insertion("src/malloc.c", "#include <stdarg.h>", INCLUDE),
-     Insertion("src/malloc.c", "static void mallocWithAlarm(int n, void **pp){",
-               "ADDED_COST(allocate);")))
+     Insertion("src/btree.c", "/* Result of prior IndexMoveto() call */\n){",
+               "ADDED_COST(btree);")))
 
 MEMCACHED = Recipe(
     "memcached", "autoconf automake libevent-dev",

@@ -1,8 +1,8 @@
 /* Support for programs whose lines can really be made faster.
  *
  * TRUTH_SHRINK=name=50 removes 50% of the work of the line called `name`.
- * TRUTH_SECONDS bounds the run. At the end the program prints the mean time per
- * item, or the mean latency, in microseconds. */
+ * TRUTH_SECONDS bounds the run, or TRUTH_ITEMS if it is set. At the end the program
+ * prints the mean time per item, or the mean latency, in microseconds. */
 #pragma once
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -57,6 +57,7 @@
   }
 
 static double truth_start, truth_seconds;
+static long truth_quota;
 static ATOMIC(long) truth_items;
 
 static inline double truth_now(void) {
@@ -73,16 +74,17 @@ static inline double truth_scale(const char *name) {
 }
 
 static inline void truth_begin(void) {
-  const char *seconds = getenv("TRUTH_SECONDS");
+  const char *seconds = getenv("TRUTH_SECONDS"), *items = getenv("TRUTH_ITEMS");
+  truth_quota = items ? strtol(items, NULL, 10) : 0;
   truth_seconds = seconds ? strtod(seconds, NULL) : 2;
   truth_start = truth_now();
 }
 
-/* Once the time is up, prints total / items and exits. */
+/* Once the run is over, prints total / items and exits. */
 static inline void truth_account(double total) {
   static ATOMIC(int) finishers;
   long items = ++truth_items;
-  if (truth_now() - truth_start < truth_seconds * 1e6) return;
+  if (truth_quota ? items < truth_quota : truth_now() - truth_start < truth_seconds * 1e6) return;
   if (finishers++) return;
   printf("%.3f\n", total / items);
   exit(0);
@@ -91,6 +93,12 @@ static inline void truth_account(double total) {
 static inline void truth_item(void) {
   POINT("item");
   truth_account(truth_now() - truth_start);
+}
+
+/* For items too small to time one by one: a thousand of them count as one. */
+static inline void truth_small_item(long *count) {
+  POINT("item");
+  if (++*count % 1000 == 0) truth_account(truth_now() - truth_start);
 }
 
 /* The program's first argument, or `otherwise`. */
