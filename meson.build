@@ -16,4 +16,14 @@ configure_file(output: 'config.h', configuration: {
 
 subdir('lib')
 subdir('cli')
-subdir('tests')
+subdir('packaging')
+if not meson.is_subproject()
+  subdir('docs/man')
+  subdir('examples')
+  if dependency('check', required: get_option('tests')).found()
+    subdir('tests')
+  endif
+  if get_option('fuzzers')
+    subdir('tests/fuzz')
+  endif
+endif
