@@ -1,17 +1,21 @@
 /* Loads the files that a command names, and chooses the build to work on. */
-#include "profile/reader.h"
+#include "formats/import.h"
 #include "support.h"
 
 enum { MAX_BUILDS_LISTED = 5 };
 
-static bool read_files(struct profile *profile, char *const *paths, int count) {
-  for (int i = 0; i < count; i++) {
-    g_autoptr(GError) error = NULL;
-    if (profile_read(profile, paths[i], &error)) continue;
+bool input_read(struct profile *profile, char *const *paths, int count, const char *unit_name) {
+  g_autoptr(GError) error = NULL;
+  duration_ns unit = UNIT_SAMPLES;
+  if (!unit_parse(unit_name, &unit, &error) || !import_files(profile, paths, count, unit, &error)) {
     complain("%s", error->message);
     return false;
   }
-  return true;
+  if (profile->runs->len) return true;
+  for (unsigned i = 0; i < profile->warnings->len; i++)
+    complain("%s%s", (const char *)profile->warnings->pdata[i],
+             i + 1 < profile->warnings->len ? "" : "\nRecord one: causal run --- PROGRAM");
+  return false;
 }
 
 /* Such as "./app, 2 runs, last on 2025-01-31 14:05". */
@@ -71,11 +75,8 @@ static bool load(struct input *input, char *const *paths, int count,
   }
   char *const fallback[] = {DEFAULT_PROFILE};
   if (!count) paths = fallback;
-  if (!read_files(input->profile, paths, MAX(count, 1))) return false;
-  if (!input->profile->runs->len) {
-    complain("%s holds no run.\nRecord one: causal run --- PROGRAM", paths[0]);
+  if (!input_read(input->profile, paths, MAX(count, 1), options ? options->unit : NULL))
     return false;
-  }
   input->builds = profile_builds(input->profile);
   const struct build *chosen = choose_build(input->builds, options ? options->build : NULL);
   if (!chosen) return false;

@@ -48,3 +48,6 @@ struct input_options {
 bool input_load(struct input *input, char *const *paths, int count,
                 const struct input_options *options);
 void input_finish(struct input *input);
+
+/* The first half of input_load: adds the runs of every build to `profile`. */
+bool input_read(struct profile *profile, char *const *paths, int count, const char *unit_name);

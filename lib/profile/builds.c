@@ -48,7 +48,7 @@ static struct identity identify(const struct run *run) {
   if (!g_hash_table_size(identity.programs)) add_programs(identity.programs, run, false);
   /* Imported runs name no program, and pool with their own kind. */
   if (!g_hash_table_size(identity.programs))
-    g_hash_table_add(identity.programs, g_strdup_printf("/origin %d", run->origin));
+    g_hash_table_add(identity.programs, g_strdup_printf("/%d/%d", run->origin, run->times_unknown));
   return identity;
 }
 

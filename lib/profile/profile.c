@@ -27,11 +27,20 @@ void profile_free(struct profile *profile) {
   g_free(profile);
 }
 
+void profile_warn(struct profile *profile, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_ptr_array_add(profile->warnings, g_utf8_make_valid(text, -1));
+}
+
 struct run *profile_add_run(struct profile *profile, const char *id) {
   struct run *run = g_new0(struct run, 1);
   run->strings = g_string_chunk_new(1024);
   run->id = run_intern(run, id);
   run->host = run->directory = run->totals.sampler = "";
+  run->sample_weight = SECOND;
   run->command = g_ptr_array_new();
   for (enum table_id table = 0; table < TABLE_COUNT; table++)
     *table_array(run, table) = g_array_new(FALSE, TRUE, tables[table].row.size);

@@ -145,7 +145,8 @@ struct run {
   const char *host, *directory;
   GPtrArray *command; /* of const char * */
   int64_t started_unix_ns;
-  bool times_unknown; /* imported plain counts: `time_ns` is only a weight, SECOND per sample */
+  bool times_unknown; /* imported plain counts: `time_ns` is only a weight */
+  duration_ns sample_weight; /* of one such sample: SECOND, or less if the total would not fit */
   struct totals totals;
   /* Each holds the struct of that name; `files` holds struct source_file. */
   GArray *modules, *files, *frames, *stacks, *threads, *samples, *targets, *points;
@@ -169,6 +170,8 @@ struct profile {
 
 struct profile *profile_new(void);
 void profile_free(struct profile *profile);
+
+G_GNUC_PRINTF(2, 3) void profile_warn(struct profile *profile, const char *format, ...);
 
 /* An empty run, which `profile` owns. */
 struct run *profile_add_run(struct profile *profile, const char *id);

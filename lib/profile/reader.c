@@ -66,10 +66,9 @@ static bool check_version(const struct reader *reader, const json_t *record, GEr
 }
 
 static bool skip_torn_line(const struct reader *reader) {
-  g_ptr_array_add(reader->profile->warnings,
-                  g_strdup_printf("%s:%zu: the record is cut short, and was left out. Its run was "
+  profile_warn(reader->profile, "%s:%zu: the record is cut short, and was left out. Its run was "
                                   "killed or ran out of space, or the copy is incomplete.",
-                                  reader->lines->name, reader->lines->number));
+                                  reader->lines->name, reader->lines->number);
   return true;
 }
 

@@ -2,14 +2,14 @@
 
 #include "common/error.h"
 
-enum { MAX_ENTRIES = 1 << 26 };
-
 bool record_read_header(struct run *run, const json_t *record, GError **error) {
   const json_t *command = json_object_get(record, "command");
   for (size_t i = 0; i < json_array_size(command); i++)
     g_ptr_array_add(run->command,
                     (void *)run_intern(run, json_string_value(json_array_get(command, i))));
-  return row_decode(&run_row, record, run, run, error);
+  if (!row_decode(&run_row, record, run, run, error)) return false;
+  return (run->sample_weight && SECOND % run->sample_weight == 0) ||
+         FAIL(error, "\"sample_weight\" is not valid");
 }
 
 static bool append(GArray *array, const void *entry, GError **error) {

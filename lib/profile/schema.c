@@ -71,7 +71,8 @@ const struct row_type run_row = ROW(run,
     COLUMN(run, host, TEXT),
     COLUMN(run, directory, TEXT),
     COLUMN(run, started_unix_ns, TIMESTAMP),
-    COLUMN(run, times_unknown, BOOL));
+    COLUMN(run, times_unknown, BOOL),
+    COLUMN(run, sample_weight, AMOUNT));
 
 const struct row_type totals_row = ROW(totals,
     COLUMN(totals, launches, AMOUNT),

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 1, MAX_ENTRIES = 1 << 26 /* in one table of one run */ };
 
 /* How the first record of every run begins, in every version. */
 #define FORMAT_SIGNATURE "{\"format\":\"causal\","

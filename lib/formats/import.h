@@ -1,0 +1,16 @@
+/* Reads a file of any known kind, which its content tells: a profile, a Coz profile or folded
+ * stacks. */
+#pragma once
+
+#include "profile/profile.h"
+
+/* What the numbers in folded stacks are: this, or a length of time in nanoseconds. */
+#define UNIT_SAMPLES INT64_C(0)
+
+/* From "samples", "ns", "us", "ms" or "s". NULL means samples. */
+bool unit_parse(const char *name, duration_ns *unit, GError **error);
+
+/* Adds the runs in the files ("-" is standard input) to `profile`, each run once. What could not
+ * be read is named in the profile's warnings. */
+bool import_files(struct profile *profile, char *const *paths, int count, duration_ns unit,
+                  GError **error);
