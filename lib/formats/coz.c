@@ -1,5 +1,6 @@
 #include "formats/coz.h"
 
+#include "common/numbering.h"
 #include "formats/coz_record.h"
 #include "profile/schema.h"
 
@@ -20,7 +21,7 @@ enum experiment_state { NO_EXPERIMENT, IN_EXPERIMENT, IN_WRAPPED_EXPERIMENT };
 
 struct coz_reader {
   struct run *run;
-  GHashTable *files, *targets, *points[2]; /* a name to its index + 1; points by their kind */
+  GHashTable *files, *targets, *points[2]; /* by name; the points of each kind */
   GArray *tallies;                         /* of struct tally, by target */
   enum experiment_state state;
   double duration_ns;
@@ -33,16 +34,9 @@ bool coz_recognises(const char *line) {
   return record.type != COZ_UNKNOWN;
 }
 
-/* Gives a new name the index `next`. */
-static uint32_t index_of(GHashTable *names, const char *name, uint32_t next) {
-  uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(names, name));
-  if (!known) g_hash_table_insert(names, g_strdup(name), GUINT_TO_POINTER(next + 1));
-  return known ? known - 1 : next;
-}
-
 static uint32_t find_file(struct coz_reader *reader, const char *path) {
   GArray *files = reader->run->files;
-  uint32_t index = index_of(reader->files, path, files->len);
+  uint32_t index = names_number(reader->files, path, files->len);
   if (index == files->len)
     g_array_append_vals(files, &(struct source_file){run_intern(reader->run, path), ""}, 1);
   return index;
@@ -50,7 +44,7 @@ static uint32_t find_file(struct coz_reader *reader, const char *path) {
 
 static uint32_t find_target(struct coz_reader *reader, const char *location) {
   GArray *targets = reader->run->targets;
-  uint32_t index = index_of(reader->targets, location, targets->len);
+  uint32_t index = names_number(reader->targets, location, targets->len);
   if (index < targets->len) return index;
   g_autofree char *path = g_strdup(location);
   char *colon = strrchr(path, ':');
@@ -113,7 +107,7 @@ static bool read_experiment(struct coz_reader *reader, const struct coz_record *
 static struct point *measure(struct coz_reader *reader, const char *name, enum point_kind kind,
                              int64_t visits, double cost_ns) {
   struct run *run = reader->run;
-  uint32_t point = index_of(reader->points[kind], name, run->points->len);
+  uint32_t point = names_number(reader->points[kind], name, run->points->len);
   if (point == run->points->len)
     g_array_append_vals(run->points, &(struct point){run_intern(run, name), kind}, 1);
   struct measurement measurement = {point, visits, llround(fmin(cost_ns, (double)MAX_TOTAL)),
@@ -214,10 +208,6 @@ static void note_wrapped(struct run *run, size_t count, const char *thing, const
       g_strdup_printf("Left out %zu %s%s of %s, whose %s wrapped below zero in Coz.", count, thing,
                       count == 1 ? "" : "s", (const char *)run->command->pdata[0], field);
   g_array_append_vals(run->notes, &(struct note){"coz-wrapped", run_intern(run, text)}, 1);
-}
-
-static GHashTable *names_new(void) {
-  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
 bool coz_read(struct foreign_file *file, GError **error) {

@@ -1,6 +1,7 @@
 #include "formats/folded.h"
 
 #include "common/error.h"
+#include "common/numbering.h"
 #include "formats/import.h"
 #include "profile/schema.h"
 #include "profile/stack_index.h"
@@ -14,7 +15,7 @@ enum { MAX_DEPTH = 1 << 20, MAX_DIGITS = 28, MAX_EXPONENT = 400, FRACTION_DIGITS
 
 struct folded_reader {
   struct run *run;
-  GHashTable *frames; /* a name to its frame + 1 */
+  GHashTable *frames; /* by name */
   struct stack_index *stacks;
   GArray *amounts; /* of amount, by stack */
   amount total;
@@ -66,16 +67,15 @@ bool folded_recognises(const char *line) {
 }
 
 static uint32_t find_frame(struct folded_reader *reader, const char *name) {
-  uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(reader->frames, name));
-  if (known) return known - 1;
   struct run *run = reader->run;
+  uint32_t index = names_number(reader->frames, name, run->frames->len);
+  if (index < run->frames->len) return index;
   struct frame frame = {run_intern(run, name), NO_INDEX, 0, NO_INDEX,
                         .inlined = g_str_has_suffix(name, "_[i]"),
                         .kernel = g_str_has_suffix(name, "_[k]")};
   frame.in_scope = !frame.kernel;
   g_array_append_val(run->frames, frame);
-  g_hash_table_insert(reader->frames, g_strdup(name), GUINT_TO_POINTER(run->frames->len));
-  return run->frames->len - 1;
+  return index;
 }
 
 static bool is_too_deep(const char *names) {
@@ -150,7 +150,7 @@ static void add_samples(const struct folded_reader *reader, duration_ns unit) {
 
 bool folded_read(struct foreign_file *file, duration_ns unit, GError **error) {
   struct run *run = foreign_add_run(file, ORIGIN_FOLDED);
-  g_autoptr(GHashTable) frames = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) frames = names_new();
   g_autoptr(GArray) amounts = g_array_new(FALSE, TRUE, sizeof(amount));
   struct folded_reader reader = {run, frames, stack_index_new(run), amounts};
   bool read = read_stacks(&reader, file, unit, error);

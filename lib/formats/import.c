@@ -74,3 +74,11 @@ bool import_files(struct profile *profile, char *const *paths, int count, durati
   folded_align_weights(profile);
   return true;
 }
+
+bool import_is_profile(const char *path) {
+  struct lines lines;
+  if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !lines_open(&lines, path, NULL)) return false;
+  bool is_profile = lines_next(&lines) && g_str_has_prefix(lines.text, FORMAT_SIGNATURE);
+  lines_close(&lines);
+  return is_profile;
+}

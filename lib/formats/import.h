@@ -14,3 +14,6 @@ bool unit_parse(const char *name, duration_ns *unit, GError **error);
  * be read is named in the profile's warnings. */
 bool import_files(struct profile *profile, char *const *paths, int count, duration_ns unit,
                   GError **error);
+
+/* Whether `path` is a regular file that starts as a profile in causal's own format. */
+bool import_is_profile(const char *path);

@@ -1,4 +1,8 @@
-formats_needs = [profile, dependency('zlib')]
+pprof_messages = custom_target(input: 'pprof.proto', output: ['pprof.pb-c.c', 'pprof.pb-c.h'],
+  command: [find_program('protoc-c'), '--proto_path', meson.current_source_dir(),
+    '--c_out=@OUTDIR@', meson.current_source_dir() / 'pprof.proto'])
+
+formats_needs = [analysis, dependency('zlib'), dependency('libprotobuf-c')]
 formats = declare_dependency(dependencies: formats_needs,
   link_with: static_library('formats', run_command(glob, '*.c', check: true).stdout().split(),
-    dependencies: formats_needs))
+    pprof_messages, dependencies: formats_needs))

@@ -1,6 +1,6 @@
 #include "profile/stack_index.h"
 
-#include "common/pairs.h"
+#include "common/numbering.h"
 
 struct stack_index {
   struct run *run;

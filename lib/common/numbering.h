@@ -1,4 +1,4 @@
-/* A table that gives numbers to pairs of indexes, such as a parent and a name in a tree. */
+/* Tables that give numbers to names, or to pairs of indexes such as a parent and a label. */
 #pragma once
 
 #include <glib.h>
@@ -18,5 +18,16 @@ static inline uint32_t pairs_number(GHashTable *pairs, uint32_t first, uint32_t 
   void *key = (void *)((uintptr_t)first << 32 | second);
   uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(pairs, key));
   if (!known) g_hash_table_insert(pairs, key, GUINT_TO_POINTER(next + 1));
+  return known ? known - 1 : next;
+}
+
+static inline GHashTable *names_new(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+/* The name's number. A new name is copied, and gets `next`. */
+static inline uint32_t names_number(GHashTable *names, const char *name, uint32_t next) {
+  uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(names, name));
+  if (!known) g_hash_table_insert(names, g_strdup(name), GUINT_TO_POINTER(next + 1));
   return known ? known - 1 : next;
 }
