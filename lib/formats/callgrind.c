@@ -76,6 +76,18 @@ static void walk(struct callgrind *callgrind) {
   }
 }
 
+/* Readers miss the time that a function is outermost if it is also called. Only then does it need
+ * a caller. */
+static bool needs_root(const struct export *export) {
+  const struct calltree *tree = export->tree;
+  g_autofree bool *is_outermost = g_new0(bool, export->functions->len);
+  for (uint32_t i = 1; i < tree->nodes->len; i++)
+    if (!CALLTREE_NODE(tree, i)->parent) is_outermost[export_function_of(export, i)] = true;
+  for (uint32_t i = 1; i < tree->nodes->len; i++)
+    if (CALLTREE_NODE(tree, i)->parent && is_outermost[export_function_of(export, i)]) return true;
+  return false;
+}
+
 static int compare_entries(const void *left, const void *right) {
   const struct entry *a = left, *b = right;
   if (a->function != b->function) return a->function < b->function ? -1 : 1;
@@ -126,8 +138,10 @@ static void write_all(struct callgrind *callgrind) {
   for (unsigned i = 0; i < callgrind->export->measure_count; i++)
     fprintf(callgrind->out, " %s", callgrind->export->measures[i].event);
   write_totals(callgrind, "summary");
+  bool with_root = needs_root(callgrind->export);
   for (unsigned i = 0; i < callgrind->entries->len; i++) {
     const struct entry *entry = &g_array_index(callgrind->entries, struct entry, i);
+    if (entry->function == ROOT && !with_root) continue;
     if (!i || entry->function != entry[-1].function)
       write_function(callgrind, entry->function, false);
     write_entry(callgrind, entry);

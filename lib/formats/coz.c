@@ -9,8 +9,8 @@
 #define COZ_SAMPLE_NS MILLISECOND
 #define MAX_COUNT 1e12
 #define MAX_DURATION_NS 1e17
-#define WRAPPED 0x1p63      /* Coz writes a negative number as an unsigned one */
-#define YEAR_2001_NS 1e18   /* an earlier start was read from a clock that has no date */
+#define WRAPPED 0x1p63    /* Coz writes a negative number as an unsigned one */
+#define YEAR_2001_NS 1e18 /* an earlier start was read from a clock that has no date */
 
 /* The samples of one target. Within a launch, each record of them replaces the last. */
 struct tally {
@@ -215,8 +215,11 @@ bool coz_read(struct foreign_file *file, GError **error) {
   g_autoptr(GHashTable) throughputs = names_new(), latencies = names_new();
   g_autoptr(GArray) tallies = g_array_new(FALSE, TRUE, sizeof(struct tally));
   struct run *run = foreign_add_run(file, ORIGIN_COZ);
-  struct coz_reader reader = {
-      run, files, targets, {[POINT_THROUGHPUT] = throughputs, [POINT_LATENCY] = latencies}, tallies};
+  struct coz_reader reader = {run,
+                              files,
+                              targets,
+                              {[POINT_THROUGHPUT] = throughputs, [POINT_LATENCY] = latencies},
+                              tallies};
   while (foreign_next_line(file)) {
     struct coz_record record = coz_record_parse(file->lines->text);
     const char *problem = read_record(&reader, &record);

@@ -24,7 +24,8 @@ static struct coz_record parse_fields(const char *line) {
   const char *separator = strchr(line, '\t') ? "\t" : " ";
   g_autofree char *copy = g_strdup(line);
   char *rest = copy;
-  struct coz_record record = {type_named(g_strchomp(g_strchug(strsep(&rest, separator)))), json_object()};
+  struct coz_record record = {type_named(g_strchomp(g_strchug(strsep(&rest, separator)))),
+                              json_object()};
   while (rest && record.type != COZ_UNKNOWN) {
     char *value = strsep(&rest, separator);
     char *key = g_strchomp(g_strchug(strsep(&value, "=")));

@@ -95,9 +95,9 @@ static bool check_total(struct cost total, struct sample_filter filter, GError *
                 filter.thread);
   return FAIL(error, "%s",
               filter.off_cpu ? "there are no samples off the CPU.\n"
-                        "Only `causal run` records them. Leave --off-cpu out for the others."
-                      : "there are no samples on the CPU.\n"
-                        "Profile a longer run, or export the waits with --off-cpu.");
+                               "Only `causal run` records them. Leave --off-cpu out for the others."
+                             : "there are no samples on the CPU.\n"
+                               "Profile a longer run, or export the waits with --off-cpu.");
 }
 
 bool export_init(struct export *export, const GPtrArray *runs, const struct export_options *options,

@@ -70,7 +70,10 @@ static uint32_t find_frame(struct folded_reader *reader, const char *name) {
   struct run *run = reader->run;
   uint32_t index = names_number(reader->frames, name, run->frames->len);
   if (index < run->frames->len) return index;
-  struct frame frame = {run_intern(run, name), NO_INDEX, 0, NO_INDEX,
+  struct frame frame = {run_intern(run, name),
+                        NO_INDEX,
+                        0,
+                        NO_INDEX,
                         .inlined = g_str_has_suffix(name, "_[i]"),
                         .kernel = g_str_has_suffix(name, "_[k]")};
   frame.in_scope = !frame.kernel;
@@ -140,7 +143,10 @@ static void add_samples(const struct folded_reader *reader, duration_ns unit) {
     if (!part) continue;
     bool kernel = RUN_AT(run, frames, frame, RUN_AT(run, stacks, stack, stack)->frame)->kernel;
     struct sample sample = {
-        stack, NO_INDEX, NO_INDEX, kernel ? SAMPLE_KERNEL : SAMPLE_USER,
+        stack,
+        NO_INDEX,
+        NO_INDEX,
+        kernel ? SAMPLE_KERNEL : SAMPLE_USER,
         .count = run->times_unknown ? whole_part(sum, part, 1) : 0,
         .time_ns = whole_part(sum, part, run->times_unknown ? run->sample_weight : unit)};
     g_array_append_val(run->samples, sample);

@@ -28,5 +28,6 @@ bool foreign_check(const struct foreign_file *file, GError **error);
 
 struct run *foreign_add_run(struct foreign_file *file, enum run_origin origin);
 
-/* Sets the run's id from the lines used, and from `variant`: whatever else decided their meaning. */
+/* Sets the run's id from the lines used, and from `variant`: whatever else decided their meaning.
+ */
 void foreign_identify_run(struct foreign_file *file, struct run *run, int64_t variant);

@@ -1,6 +1,7 @@
 #include "profile/append.h"
 
 #include "common/error.h"
+#include "profile/lines.h"
 #include "profile/schema.h"
 
 #include <errno.h>
@@ -21,7 +22,7 @@ static bool check_start(int fd, const char *path, GError **error) {
   char buffer[256] = "";
   ssize_t length = pread(fd, buffer, sizeof buffer - 1, 0);
   if (length < 0) return FAIL(error, "cannot read %s: %s.", path, g_strerror(errno));
-  const char *start = buffer + (g_str_has_prefix(buffer, "\xef\xbb\xbf") ? 3 : 0);
+  const char *start = buffer + (g_str_has_prefix(buffer, UTF8_BOM) ? 3 : 0);
   start += strspn(start, " \t\r\n");
   g_autofree char *expected = g_strdup_printf(FORMAT_SIGNATURE "\"version\":%d,", FORMAT_VERSION);
   /* The first writer may have been killed within these few bytes. */

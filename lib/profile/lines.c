@@ -8,7 +8,6 @@
 #include <zlib.h>
 
 enum { CHUNK_BYTES = 1 << 16 };
-#define UTF8_BOM "\xef\xbb\xbf"
 
 struct line_source {
   gzFile file; /* zlib passes on what is not compressed */

@@ -6,6 +6,8 @@
 
 enum { MAX_LINE_BYTES = 64 << 20 };
 
+#define UTF8_BOM "\xef\xbb\xbf"
+
 struct lines {
   char *name;    /* for messages */
   size_t number; /* of the current line, from 1 */

@@ -145,7 +145,7 @@ struct run {
   const char *host, *directory;
   GPtrArray *command; /* of const char * */
   int64_t started_unix_ns;
-  bool times_unknown; /* imported plain counts: `time_ns` is only a weight */
+  bool times_unknown;        /* imported plain counts: `time_ns` is only a weight */
   duration_ns sample_weight; /* of one such sample: SECOND, or less if the total would not fit */
   struct totals totals;
   /* Each holds the struct of that name; `files` holds struct source_file. */

@@ -66,9 +66,10 @@ static bool check_version(const struct reader *reader, const json_t *record, GEr
 }
 
 static bool skip_torn_line(const struct reader *reader) {
-  profile_warn(reader->profile, "%s:%zu: the record is cut short, and was left out. Its run was "
-                                  "killed or ran out of space, or the copy is incomplete.",
-                                  reader->lines->name, reader->lines->number);
+  profile_warn(reader->profile,
+               "%s:%zu: the record is cut short, and was left out. Its run was "
+               "killed or ran out of space, or the copy is incomplete.",
+               reader->lines->name, reader->lines->number);
   return true;
 }
 
@@ -89,6 +90,7 @@ static json_t *parse(const char *text, size_t length, json_error_t *problem) {
 static bool read_record(struct reader *reader, const char *text, size_t length, GError **error) {
   /* After a power cut, what had not reached the disk reads as zeros. */
   while (length && !text[length - 1]) length--;
+  if (length > 3 && !memcmp(text + length - 3, UTF8_BOM, 3)) length -= 3; /* of a joined file */
   int depth = open_brackets(text, length);
   if (depth > MAX_NESTING) return fail_damaged(reader, "the record is nested too deeply", error);
   if (!length || (depth > 0 && *text == '{')) return skip_torn_line(reader);
