@@ -1,4 +1,4 @@
-examples = files('backoff.c', 'decoy.c', 'latency.c')
+examples = files('backoff.c', 'decoy.c', 'event_loop.c', 'latency.c')
 if add_languages('cpp', required: false, native: false)
   examples += files('frames.cc')
 endif
