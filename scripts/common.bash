@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export BUILD_PACKAGES='gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev libjansson-dev
   libdw-dev libelf-dev libunwind-dev libiberty-dev zlib1g-dev'
 export TEST_PACKAGES="$BUILD_PACKAGES check g++ clang binutils python3-pytest libjemalloc-dev
-  libgoogle-perftools-dev"
+  libgoogle-perftools-dev libuv1-dev"
 
 # Debian's Python sees Debian's packages; another one on PATH may not.
 PYTHON=/usr/bin/python3
