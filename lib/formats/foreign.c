@@ -51,7 +51,10 @@ void foreign_use_line(struct foreign_file *file) {
 
 void foreign_skip_line(struct foreign_file *file, const char *reason) {
   const struct lines *lines = file->lines;
-  if (!file->skipped_lines++) file->first_skipped_line = lines->number;
+  if (!file->skipped_lines++) {
+    file->first_skipped_line = lines->number;
+    file->first_reason = reason;
+  }
   if (file->skipped_lines <= MAX_LINES_QUOTED) {
     g_autofree char *quote = g_utf8_make_valid(lines->text, MIN(lines->length, QUOTED_BYTES));
     profile_warn(file->profile, "%s:%zu: left out \"%s%s\": %s.", lines->name, lines->number, quote,
@@ -66,10 +69,9 @@ bool foreign_check(const struct foreign_file *file, GError **error) {
   if (!lines_check(file->lines, error)) return false;
   return makes_sense(file) ||
          FAIL(error,
-              "%s:%zu: cannot read this line, and %s of the others.\n"
+              "%s:%zu: cannot read this line: %s.\n"
               "causal reads its own profiles, Coz's, and folded stacks such as \"main;work 12\".",
-              file->lines->name, file->first_skipped_line,
-              file->used_lines ? "can read few" : "can read none");
+              file->lines->name, file->first_skipped_line, file->first_reason);
 }
 
 struct run *foreign_add_run(struct foreign_file *file, enum run_origin origin) {

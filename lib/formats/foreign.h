@@ -10,6 +10,7 @@ struct foreign_file {
   struct lines *lines;
   GChecksum *content;
   size_t used_lines, skipped_lines, first_skipped_line;
+  const char *first_reason;
   GString *further_skipped; /* the numbers of those that got no warning of their own */
 };
 
@@ -19,7 +20,7 @@ void foreign_finish(struct foreign_file *file);
 /* Moves to the next line of text that is no comment. Gives up on a file of unreadable lines. */
 bool foreign_next_line(struct foreign_file *file);
 
-/* A reader calls one of these for each line, with its text unchanged. */
+/* A reader calls one of these for each line, with its text unchanged. `reason` is a constant. */
 void foreign_use_line(struct foreign_file *file);
 void foreign_skip_line(struct foreign_file *file, const char *reason);
 

@@ -10,6 +10,7 @@ struct reader {
   struct profile *profile;
   struct lines *lines;
   GHashTable *runs; /* by id: the copy of each that this file began last */
+  bool warned_of_unknown;
 };
 
 /* How many brackets are open at the end of the text. Gives up beyond MAX_NESTING. */
@@ -29,7 +30,7 @@ static int open_brackets(const char *text, size_t length) {
 
 static bool fail_damaged(const struct reader *reader, const char *cause, GError **error) {
   const struct lines *lines = reader->lines;
-  if (!g_hash_table_size(reader->runs))
+  if (!g_hash_table_size(reader->runs) || lines->number == 1)
     return FAIL(error, "%s:%zu: this is not the start of a profile: %s.", lines->name,
                 lines->number, cause);
   return FAIL(error,
@@ -73,6 +74,16 @@ static bool skip_torn_line(const struct reader *reader) {
   return true;
 }
 
+static bool skip_unknown_record(struct reader *reader) {
+  if (!reader->warned_of_unknown)
+    profile_warn(reader->profile,
+                 "%s:%zu: this record is of an unknown type, and all such were left out. "
+                 "A newer causal may read them.",
+                 reader->lines->name, reader->lines->number);
+  reader->warned_of_unknown = true;
+  return true;
+}
+
 /* An editor may have saved a path in another encoding. */
 static json_t *parse(const char *text, size_t length, json_error_t *problem) {
   json_t *record = json_loadb(text, length, 0, problem);
@@ -98,8 +109,10 @@ static bool read_record(struct reader *reader, const char *text, size_t length, 
   json_auto_t *record = parse(text, length, &problem);
   if (!record) return fail_damaged(reader, problem.text, error);
   g_autoptr(GError) cause = NULL;
-  return check_version(reader, record, error) &&
-         (apply_record(reader, record, &cause) || fail_damaged(reader, cause->message, error));
+  if (!check_version(reader, record, error)) return false;
+  if (apply_record(reader, record, &cause)) return true;
+  return cause->code == RECORD_UNKNOWN ? skip_unknown_record(reader)
+                                       : fail_damaged(reader, cause->message, error);
 }
 
 /* Where a file without a last line end was joined to another, a run begins within a line. The

@@ -59,9 +59,15 @@ static enum table_id find_table(const char *name) {
   return table;
 }
 
+static bool fail_unknown(GError **error) {
+  g_set_error_literal(error, g_quark_from_static_string("causal"), RECORD_UNKNOWN, "unknown");
+  return false;
+}
+
 static bool read_growth(struct run *run, const json_t *record, const json_t *rows, GError **error) {
   enum table_id table = find_table(json_string_value(json_object_get(record, "table")));
-  for (size_t i = 0; table < TABLE_COUNT && i < json_array_size(rows); i++)
+  if (table == TABLE_COUNT) return fail_unknown(error);
+  for (size_t i = 0; i < json_array_size(rows); i++)
     if (!grow_entry(run, table, json_array_get(rows, i), error)) return false;
   return true;
 }
@@ -101,6 +107,6 @@ bool record_read(struct run *run, const char *type, const json_t *record, GError
   if (!strcmp(type, "growth"))
     return check_rows(rows, error) && read_growth(run, record, rows, error);
   enum table_id table = find_table(type);
-  if (table == TABLE_COUNT) return true;
+  if (table == TABLE_COUNT) return fail_unknown(error);
   return check_rows(rows, error) && read_entries(run, table, record, rows, error);
 }

@@ -5,5 +5,8 @@
 
 bool record_read_header(struct run *run, const json_t *record, GError **error);
 
-/* Any other record. One of a type that a later version added is ignored. */
+enum { RECORD_UNKNOWN = 1 };
+
+/* Any other record. For one that a later version may have added, the error's code is
+ * RECORD_UNKNOWN. */
 bool record_read(struct run *run, const char *type, const json_t *record, GError **error);

@@ -10,7 +10,7 @@ enum { FORMAT_VERSION = 1, MAX_ENTRIES = 1 << 26 /* in one table of one run */ }
 /* How the first record of every run begins, in every version. */
 #define FORMAT_SIGNATURE "{\"format\":\"causal\","
 
-/* No total may pass this, so that sums and differences of totals cannot overflow. */
+/* No total may pass this, so that the sum or the difference of two cannot overflow. */
 #define MAX_TOTAL (INT64_C(1) << 61)
 
 /* A table refers only to itself and to those before it. */

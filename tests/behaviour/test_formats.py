@@ -261,7 +261,9 @@ def test_later_additions_to_the_format_are_ignored(causal):
     text = sample_path(causal).read_text()
     later = text.replace('"worker"]', '"worker",7]').replace('"sampler"', '"new":{},"sampler"')
     later += '{"type":"novelty","run":"5a3c9e01d2b47f68"}\n'
-    assert causal("merge", "-", input=later).stdout == causal("merge", "-", input=text).stdout
+    done = causal("merge", "-", input=later)
+    assert done.stdout == causal("merge", "-", input=text).stdout
+    assert "standard input:18: this record is of an unknown type" in done.stderr
 
 
 def test_a_profile_however_saved(causal):
