@@ -2,14 +2,16 @@
 #include "flows.h"
 #include "queue.h"
 
-enum { MEAN_SERVICE_MICROS = 500, KEPT = 2 * QUEUE_SLOTS };
+/* As timed on one machine. Timing them at each start would make the load differ between runs. */
+enum { MEAN_SERVICE_MICROS = 385, OVERSLEEP_MICROS = 45 };
+enum { KEPT = 2 * QUEUE_SLOTS };
 
 static struct queue queue;
 static struct request requests[KEPT];
 
 static void *arrivals(void *load) {
   for (long number = 0;; number++) {
-    sleep_around(MEAN_SERVICE_MICROS * 100.0 / (double)(long)load, number);
+    sleep_around(MEAN_SERVICE_MICROS * 100.0 / (double)(long)load - OVERSLEEP_MICROS, number);
     requests[number % KEPT] = request_begin(number);
     CAUSAL_FLOW_SUSPEND(requests[number % KEPT].flow);
     queue_put(&queue, (double)(number % KEPT));
