@@ -1,6 +1,11 @@
 #include "profile/profile.h"
 
+#include "profile/flows.h"
 #include "profile/schema.h"
+
+static void clear_measurement(void *entry) {
+  histogram_free(((struct measurement *)entry)->latencies);
+}
 
 static void run_free(void *data) {
   struct run *run = data;
@@ -8,6 +13,7 @@ static void run_free(void *data) {
     g_array_unref(*table_array(run, table));
   g_array_unref(run->experiments);
   g_array_unref(run->measurements);
+  flow_data_free(run->flows);
   g_ptr_array_unref(run->command);
   g_string_chunk_free(run->strings);
   g_free(run);
@@ -46,6 +52,7 @@ struct run *profile_add_run(struct profile *profile, const char *id) {
     *table_array(run, table) = g_array_new(FALSE, TRUE, tables[table].row.size);
   run->experiments = g_array_new(FALSE, TRUE, sizeof(struct experiment));
   run->measurements = g_array_new(FALSE, TRUE, sizeof(struct measurement));
+  g_array_set_clear_func(run->measurements, clear_measurement);
   g_ptr_array_add(profile->runs, run);
   return run;
 }

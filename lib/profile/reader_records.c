@@ -1,6 +1,7 @@
 #include "profile/reader_records.h"
 
 #include "common/error.h"
+#include "profile/flows_record.h"
 
 bool record_read_header(struct run *run, const json_t *record, GError **error) {
   const json_t *command = json_object_get(record, "command");
@@ -74,8 +75,14 @@ static bool read_growth(struct run *run, const json_t *record, const json_t *row
 
 static bool read_measurement(struct run *run, const json_t *row, GError **error) {
   struct measurement measurement = {0};
-  return row_decode(&measurement_row, row, run, &measurement, error) &&
-         append(run->measurements, &measurement, error);
+  if (!row_decode(&measurement_row, row, run, &measurement, error) ||
+      !append(run->measurements, &measurement, error))
+    return false;
+  const json_t *latencies = json_array_get(row, row_width(&measurement_row));
+  if (!latencies || json_is_null(latencies)) return true;
+  struct measurement *added = RUN_AT(run, measurements, measurement, run->measurements->len - 1);
+  added->latencies = histogram_new();
+  return histogram_decode(latencies, added->latencies, error);
 }
 
 static bool read_experiment(struct run *run, const json_t *row, GError **error) {
@@ -102,6 +109,7 @@ static bool check_rows(const json_t *rows, GError **error) {
 bool record_read(struct run *run, const char *type, const json_t *record, GError **error) {
   const json_t *rows = json_object_get(record, "rows");
   if (!strcmp(type, "totals")) return row_decode(&totals_row, record, run, &run->totals, error);
+  if (!strcmp(type, "flows")) return flows_decode(run, record, error);
   if (!strcmp(type, "experiments"))
     return check_rows(rows, error) && read_experiments(run, rows, error);
   if (!strcmp(type, "growth"))

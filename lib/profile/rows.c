@@ -1,5 +1,6 @@
 /* Turns entries into JSON and back, as schema.c describes them. */
 #include "common/error.h"
+#include "profile/flows.h"
 #include "profile/schema.h"
 
 #include <inttypes.h>
@@ -84,6 +85,8 @@ static bool decode_number(const struct column *column, const json_t *value, cons
   struct range range = range_of(column->type);
   if (column->type == COLUMN_INDEX || column->type == COLUMN_LINK)
     range.high = (int64_t)(*table_array(run, column->table))->len - 1;
+  if (column->type == COLUMN_STEP)
+    range.high = run->flows ? (int64_t)run->flows->steps->len - 1 : -1;
   int64_t number = json_integer_value(value);
   if (!json_is_integer(value) || number < range.low || number > range.high) return false;
   if (is_wide(column->type))

@@ -1,14 +1,6 @@
 #include "profile/schema.h"
 
 #define NAMES(...) .names = ((const char *const[]){__VA_ARGS__, NULL})
-#define COLUMN(owner, field, type, ...)                                                            \
-  { #field, COLUMN_##type, offsetof(struct owner, field), __VA_ARGS__ }
-#define ROW(owner, ...)                                                                            \
-  {                                                                                                \
-    sizeof(struct owner), (const struct column[]) {                                                \
-      __VA_ARGS__, { NULL }                                                                        \
-    }                                                                                              \
-  }
 #define TABLE(array, owner, ...)                                                                   \
   { #array, offsetof(struct run, array), ROW(owner, __VA_ARGS__) }
 

@@ -57,6 +57,16 @@ struct row_type {
   const struct column *columns; /* ends with one that has no name */
 };
 
+/* For describing a struct: ROW(owner, COLUMN(owner, field, TYPE), ...). */
+#define COLUMN(owner, field, type, ...)                                                            \
+  { #field, COLUMN_##type, offsetof(struct owner, field), __VA_ARGS__ }
+#define ROW(owner, ...)                                                                            \
+  {                                                                                                \
+    sizeof(struct owner), (const struct column[]) {                                                \
+      __VA_ARGS__, { NULL }                                                                        \
+    }                                                                                              \
+  }
+
 struct table {
   const char *name;
   size_t offset; /* of its GArray * in struct run */

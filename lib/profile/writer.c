@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "profile/append.h"
+#include "profile/flows_record.h"
 #include "profile/schema.h"
 
 #include <errno.h>
@@ -18,6 +19,7 @@ struct profile_writer {
   bool has_header;
   GArray *written[TABLE_COUNT]; /* each table as the file has it */
   uint32_t written_experiments;
+  uint64_t written_flows; /* their revision */
   json_t *written_totals;
 };
 
@@ -119,7 +121,9 @@ static void emit_growth(struct profile_writer *writer, enum table_id table) {
 }
 
 static json_t *encode_measurement(const struct measurement *measurement) {
-  return row_encode(&measurement_row, measurement);
+  json_t *row = row_encode(&measurement_row, measurement);
+  if (measurement->latencies) json_array_append_new(row, histogram_encode(measurement->latencies));
+  return row;
 }
 
 static json_t *encode_experiment(const struct run *run, const struct experiment *experiment) {
@@ -144,6 +148,15 @@ static void emit_experiments(struct profile_writer *writer) {
   writer->written_experiments = run->experiments->len;
 }
 
+static void emit_flows(struct profile_writer *writer) {
+  const struct flow_data *flows = writer->run->flows;
+  if (!flows || flows->revision == writer->written_flows) return;
+  json_t *record = record_new(writer, "flows");
+  flows_encode(flows, record);
+  emit(writer, record);
+  writer->written_flows = flows->revision;
+}
+
 static void emit_totals(struct profile_writer *writer) {
   json_auto_t *record = record_new(writer, "totals");
   row_encode_fields(&totals_row, &writer->run->totals, record);
@@ -161,6 +174,7 @@ static void emit_news(struct profile_writer *writer, bool with_samples) {
   for (enum table_id table = 0; table < TABLE_SAMPLES; table++) emit_new_entries(writer, table);
   emit_experiments(writer);
   if (with_samples) {
+    emit_flows(writer);
     emit_growth(writer, TABLE_SAMPLES);
     emit_new_entries(writer, TABLE_SAMPLES);
   }
