@@ -41,7 +41,8 @@ XZ = Recipe(
      Insertion("src/xz/file_io.c", "io_read(file_pair *pair, io_buf *buf, size_t size)\n{",
                "ADDED_COST(read);")))
 
+# With libc's allocator, because Coz crashes at start-up with the shared jemalloc.
 REDIS = Recipe(
-    "redis", "libjemalloc-dev liblzf-dev pkg-config",
-    (f'make -C src USE_SYSTEM_JEMALLOC=yes DEBUG="{OPTIMISED}" CFLAGS=-I/usr/include/liblzf '
+    "redis", "liblzf-dev pkg-config",
+    (f'make -C src MALLOC=libc CC="gcc {OPTIMISED}" CFLAGS=-I/usr/include/liblzf '
      'LDFLAGS="-Wl,-no-as-needed -llzf" redis-server redis-benchmark redis-cli',))

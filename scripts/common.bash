@@ -3,7 +3,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 export BUILD_PACKAGES='gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev libjansson-dev
-  libdw-dev libelf-dev libunwind-dev libiberty-dev zlib1g-dev'
+  libdw-dev libelf-dev libunwind-dev libiberty-dev zlib1g-dev libprotobuf-c-dev protobuf-c-compiler'
 export TEST_PACKAGES="$BUILD_PACKAGES check g++ clang binutils python3-pytest libjemalloc-dev
   libgoogle-perftools-dev libuv1-dev"
 
