@@ -7,6 +7,7 @@
 #include "formats/trace.h"
 #include "support.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const struct command_help help = {
@@ -92,7 +93,17 @@ static bool write_runs(const struct request *request, const GPtrArray *runs) {
   return refuse(error->message);
 }
 
+static bool has_redirected_input(void) {
+  struct stat status;
+  return fstat(STDIN_FILENO, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISREG(status.st_mode));
+}
+
 static int convert(const struct request *request, char *const *paths, int count) {
+  char *const standard_input[] = {"-"};
+  if (!count && !g_file_test(DEFAULT_PROFILE, G_FILE_TEST_EXISTS) && has_redirected_input()) {
+    paths = standard_input;
+    count = 1;
+  }
   struct input input;
   if (!input_load(&input, paths, count, &request->input)) return EXIT_FAILURE;
   for (unsigned i = 0; i < input.warnings->len; i++)

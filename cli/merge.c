@@ -67,11 +67,15 @@ static bool write_profile(const struct profile *profile, const char *output) {
   return true;
 }
 
+/* -1 unless the output is a file that exists. */
+static int open_existing(const char *output) {
+  bool exists = !is_standard_output(output) && g_file_test(output, G_FILE_TEST_IS_REGULAR);
+  return exists ? open(output, O_RDWR | O_CLOEXEC) : -1;
+}
+
 static bool merge(GPtrArray *inputs, const char *output, const char *unit) {
   /* Open until the file is replaced, so that no run starts on the old one meanwhile. */
-  int fd = !is_standard_output(output) && g_file_test(output, G_FILE_TEST_IS_REGULAR)
-               ? open(output, O_RDWR | O_CLOEXEC)
-               : -1;
+  int fd = open_existing(output);
   struct profile *profile = profile_new();
   bool merged = (fd < 0 || keep_existing_runs(output, fd, inputs)) &&
                 input_read(profile, (char **)inputs->pdata, (int)inputs->len, unit) &&
@@ -96,5 +100,5 @@ int command_merge(int argc, char **argv) {
   }
   g_autoptr(GPtrArray) inputs = g_ptr_array_new();
   for (int i = 1; i < argc; i++) g_ptr_array_add(inputs, argv[i]);
-  return merge(inputs, output, unit) ? EXIT_SUCCESS : EXIT_FAILURE;
+  return merge(inputs, output ? output : "-", unit) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

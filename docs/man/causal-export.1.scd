@@ -12,7 +12,8 @@ causal-export - convert to other tools' formats
 
 Writes the samples of each _INPUT_, pooled, in another tool's format. An input is
 a profile, a Coz profile or folded stacks; its content tells which. It may be
-gzip or UTF-16. *-* is standard input, and the default is _profile.causal_.
+gzip or UTF-16. *-* is standard input, and the default is _profile.causal_,
+or where there is none, a redirected standard input.
 A line that cannot be read is named on standard error.
 
 # OPTIONS

@@ -74,6 +74,12 @@ def test_folded_stacks_however_saved(causal, content):
     assert (stacks_of(done.stdout), done.stderr) == (SIMPLE_STACKS, "")
 
 
+def test_export_is_a_filter_where_there_is_no_profile(causal):
+    assert folded(causal, input=SIMPLE) == SIMPLE_STACKS
+    done = causal("export", "--format", "folded", stdin=subprocess.DEVNULL, status=1)
+    assert "there is no profile.causal" in done.stderr
+
+
 def test_utf16_characters_may_straddle_reads(causal):
     stack = "a;" + "\U0001F600x" * 40000
     assert folded(causal, write(causal, f"{stack} 1\n".encode("utf-16"))) == {stack: 1}

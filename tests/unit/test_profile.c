@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* A file that vanishes with the test's process. */
@@ -97,6 +98,34 @@ START_TEST(writers_interleave) {
   profile_writer_close(writers[0]);
   profile_writer_close(writers[1]);
   assert_file_holds(path, profile, 0);
+}
+
+enum { PROCESSES = 3, FLUSHES = 500 };
+
+static bool write_many_times(const char *path, char letter) {
+  struct run *run = example_run(profile_new(), (char[]){letter, '\0'});
+  struct profile_writer *writer = profile_writer_open(path, run, NULL);
+  for (int i = 0; writer && i < FLUSHES; i++) {
+    grow(run);
+    if (!profile_writer_flush(writer, NULL)) return false;
+  }
+  return writer != NULL;
+}
+
+START_TEST(processes_share_a_file) {
+  const char *path = file_with("", 0);
+  for (int i = 0; i < PROCESSES; i++)
+    if (fork() == 0) _exit(!write_many_times(path, (char)('a' + i)));
+  for (int status = 0; wait(&status) > 0;) ck_assert_int_eq(status, 0);
+  struct profile *profile = must_read(path);
+  ck_assert_uint_eq(profile->runs->len, PROCESSES);
+  ck_assert_uint_eq(profile->warnings->len, 0);
+  for (int i = 0; i < PROCESSES; i++) {
+    const struct run *run = profile->runs->pdata[i];
+    ck_assert_uint_eq(run->experiments->len, 1 + FLUSHES);
+    ck_assert_int_eq(RUN_AT(run, samples, sample, 0)->count, 7 + 3 * FLUSHES);
+  }
+  profile_free(profile);
 }
 
 START_TEST(forgotten_experiments_stay_in_the_file) {
@@ -234,7 +263,8 @@ START_TEST(builds_pool_when_their_modules_agree) {
   profile_free(profile);
 }
 
-UNIT_MAIN("profile", values_survive, writers_interleave, forgotten_experiments_stay_in_the_file,
+UNIT_MAIN("profile", values_survive, writers_interleave, processes_share_a_file,
+          forgotten_experiments_stay_in_the_file,
           a_file_cut_anywhere_can_be_read_joined_and_added_to, a_full_disk_loses_nothing,
           a_repeated_run_counts_once_at_its_longest, other_files_are_left_alone, damage_is_named,
           builds_pool_when_their_modules_agree)
