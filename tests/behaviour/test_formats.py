@@ -232,6 +232,14 @@ def test_a_profile_exports_either_side_of_the_cpu(causal):
     assert folded(causal, "--thread", "worker", "--unit", "us", path) == {"main;work;copy": 20000}
 
 
+def test_flows_are_exported(causal):
+    assert folded(causal, "--by-flow", sample_path(causal)) == {
+        "[no flow];main": 50, "[no flow];main;work": 20, "[no flow];main;work;[kernel]": 10,
+        "job;store;main;work;copy": 20}
+    trace = json.loads(causal("export", "--format", "trace", sample_path(causal)).stdout)
+    assert "store" in [event["name"] for event in trace["traceEvents"]]
+
+
 @pytest.mark.parametrize("text", [
     COZ_TABS, COZ_TABS.replace("throughput-point", "progress-point"), COZ_TABS.replace("\t", " "),
     COZ_JSON, COZ_JSON.replace("-point", "_point"),
@@ -260,7 +268,8 @@ def test_version_1_opens_whole(causal):
         assert rows_of(done.stdout, kind) == rows_of(text, kind) != []
     assert rows_of(done.stdout, "points")[0] == ["item", "throughput", 300, 0]
     assert rows_of(done.stdout, "targets")[0][5:] == [50, 50000000, 40000000]
-    assert json.loads(done.stdout.splitlines()[-1]) == json.loads(text.splitlines()[-1])
+    assert done.stdout.splitlines()[-1] == text.splitlines()[-1]
+    assert re.search('.*"type":"flows".*', text)[0] in done.stdout
 
 
 def test_later_additions_to_the_format_are_ignored(causal):
@@ -269,7 +278,7 @@ def test_later_additions_to_the_format_are_ignored(causal):
     later += '{"type":"novelty","run":"5a3c9e01d2b47f68"}\n'
     done = causal("merge", "-", input=later)
     assert done.stdout == causal("merge", "-", input=text).stdout
-    assert "standard input:18: this record is of an unknown type" in done.stderr
+    assert "standard input:19: this record is of an unknown type" in done.stderr
 
 
 def test_a_profile_however_saved(causal):
