@@ -3,6 +3,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -70,8 +71,12 @@ def coz_start(setup: Setup, brief: Command, lasting: Command) -> tuple[float | N
     if not setup.has_coz:
         return None, None
     env = {"TRUTH_ITEMS": "1"}
-    seconds = median(wall_seconds(setup.under_coz(brief), env=env) - wall_seconds(brief, env=env)
-                     for _ in range(setup.options.coz_pairs))
+    try:
+        seconds = median(wall_seconds(setup.under_coz(brief), env=env)
+                         - wall_seconds(brief, env=env) for _ in range(setup.options.coz_pairs))
+    except RunFailed as error:  # Debian's Coz aborts on DWARF 5
+        print(f"Coz cannot start {brief[0]}: {str(error).splitlines()[-1]}", file=sys.stderr)
+        return None, None
     with running(setup.under_coz(lasting)) as watch:
         time.sleep(2 * seconds + 0.5)
         return seconds, watch.peak_mb(Path(lasting[0]).name)

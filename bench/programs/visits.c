@@ -13,9 +13,9 @@ static long cpu_ns(void) {
   return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-/* The barrier makes each round load its operands again, as real code would. */
+/* Unrolling keeps the loop's own cost out, and the barrier makes each round load its operands. */
 #define REPEAT(statement)                                                                          \
-  for (long n = OPERATIONS; n; n--) {                                                              \
+  _Pragma("GCC unroll 16") for (long n = OPERATIONS; n; n--) {                                     \
     statement;                                                                                     \
     __asm__ volatile("" ::: "memory");                                                             \
   }
