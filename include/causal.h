@@ -164,23 +164,29 @@ template <class Awaitable> decltype(auto) awaiter_of_(Awaitable &&awaitable) {
     return static_cast<Awaitable &>(awaitable);
 }
 
-template <class Awaiter> struct resumer_ {
-  causal_flow flow;
-  const char *name;
-  Awaiter awaiter;
+template <class Awaiter> class resumer_ {
+public:
+  template <class Awaitable>
+  resumer_(causal_flow flow, const char *name, Awaitable &&awaitable)
+      : flow_(flow), name_(name), awaiter_(awaiter_of_(static_cast<Awaitable &&>(awaitable))) {}
 
-  bool await_ready() { return awaiter.await_ready(); }
+  bool await_ready() { return awaiter_.await_ready(); }
 
   /* The coroutine may be running elsewhere before the inner call returns, so that comes last. */
   template <class Handle> decltype(auto) await_suspend(Handle handle) {
-    CAUSAL_FLOW_SUSPEND(flow);
-    return awaiter.await_suspend(handle);
+    CAUSAL_FLOW_SUSPEND(flow_);
+    return awaiter_.await_suspend(handle);
   }
 
   decltype(auto) await_resume() {
-    CAUSAL_FLOW_STEP(flow, name);
-    return awaiter.await_resume();
+    CAUSAL_FLOW_STEP(flow_, name_);
+    return awaiter_.await_resume();
   }
+
+private:
+  causal_flow flow_;
+  const char *name_;
+  Awaiter awaiter_;
 };
 
 /* `co_await resume_as(flow, "reply", x)` is `co_await x`, with the flow suspended meanwhile and
@@ -188,7 +194,7 @@ template <class Awaiter> struct resumer_ {
 template <class Awaitable>
 [[nodiscard]] auto resume_as(causal_flow flow, const char *name, Awaitable &&awaitable) {
   using awaiter = decltype(awaiter_of_(static_cast<Awaitable &&>(awaitable)));
-  return resumer_<awaiter>{flow, name, awaiter_of_(static_cast<Awaitable &&>(awaitable))};
+  return resumer_<awaiter>(flow, name, static_cast<Awaitable &&>(awaitable));
 }
 #endif
 

@@ -21,7 +21,8 @@ static inline uint32_t bucket_of(duration_ns duration) {
 /* The least duration in a bucket. `bucket` may be BUCKETS, for the end of the last. */
 static inline duration_ns bucket_start(uint32_t bucket) {
   if (bucket < BUCKET_CUTS) return bucket;
-  return (duration_ns)(BUCKET_CUTS + bucket % BUCKET_CUTS) << (bucket / BUCKET_CUTS - 1);
+  uint32_t doublings = (uint32_t)ns_clamp(bucket / BUCKET_CUTS - 1, 0, BUCKET_RANGE_BITS);
+  return (duration_ns)(BUCKET_CUTS + bucket % BUCKET_CUTS) << doublings;
 }
 
 /* The duration at `share` (0 to 1) of the way through a bucket. */

@@ -10,6 +10,9 @@
 
 #include <unistd.h>
 
+/* Each entry point is one straight run of code, since it may run a million times a second. */
+#define FLAT __attribute__((flatten))
+
 /* Wraps, since the program may have scribbled on `earlier`. */
 static duration_ns since(instant_ns earlier, const struct flow_moment *now) {
   return (duration_ns)((uint64_t)now->virtual_ns - (uint64_t)earlier);
@@ -93,7 +96,7 @@ static uint64_t begin_flow(const struct flow_moment *now, struct tally tally, ui
   return claim.token;
 }
 
-uint64_t flow_begin_at(const struct flow_moment *now, const char *name) {
+FLAT uint64_t flow_begin_at(const struct flow_moment *now, const char *name) {
   uint32_t flow = flow_number(now->flows, name);
   uint64_t token = 0;
   struct tally tally = enter(now);
@@ -106,6 +109,15 @@ uint64_t flow_begin_at(const struct flow_moment *now, const char *name) {
   return token;
 }
 
+/* Branches often start at the same instant, but a thread that just carries on hardly ever races,
+ * and would lose no more than one entry of a trail. */
+static uint32_t next_span(struct stage_flow_trail *trail, bool was_running) {
+  if (!was_running) return atomic_fetch_add_explicit(&trail->span_count, 1, memory_order_relaxed);
+  uint32_t span = RELAXED_LOAD(trail->span_count);
+  RELAXED_STORE(trail->span_count, span + 1);
+  return span;
+}
+
 static void continue_flow(const struct flow_moment *now, struct tally tally, uint64_t token,
                           uint32_t step, bool was_running) {
   struct stage_flow_slot *slot = token_slot(now->flows, token);
@@ -116,11 +128,11 @@ static void continue_flow(const struct flow_moment *now, struct tally tally, uin
   else
     from = handoff_take(slot, step, age);
   TALLY_ADD(tally, tally.lane->steps[step].follows[from.step], 1);
-  uint32_t span = atomic_fetch_add_explicit(&slot->trail.span_count, 1, memory_order_relaxed);
-  start_step(now, tally, token, step, span, ns_max(age - from.at_ns, 0));
+  start_step(now, tally, token, step, next_span(&slot->trail, was_running),
+             ns_max(age - from.at_ns, 0));
 }
 
-void flow_step_at(const struct flow_moment *now, uint64_t token, const char *name) {
+FLAT void flow_step_at(const struct flow_moment *now, uint64_t token, const char *name) {
   bool was_running = is_running(now->thread, token);
   bool live = token_is_live(now->flows, token);
   bool late = !live && token_has_ended(now->flows, token);
@@ -136,7 +148,7 @@ void flow_step_at(const struct flow_moment *now, uint64_t token, const char *nam
   tally_close(tally);
 }
 
-void flow_suspend_at(const struct flow_moment *now, uint64_t token) {
+FLAT void flow_suspend_at(const struct flow_moment *now, uint64_t token) {
   struct thread_flow *thread = now->thread;
   if (thread->token != token) return;
   thread->suspends++;
@@ -162,7 +174,7 @@ static void count_end(const struct flow_moment *now, struct tally tally, uint64_
   slowest_offer(&now->flows->slowest[token_flow(token)], &slot->trail, latency);
 }
 
-void flow_end_at(const struct flow_moment *now, uint64_t token) {
+FLAT void flow_end_at(const struct flow_moment *now, uint64_t token) {
   struct tally tally = enter(now);
   if (is_running(now->thread, token)) stop_step(now, tally);
   if (slot_close(now->flows, token)) {

@@ -4,11 +4,11 @@
 #include <coroutine>
 #include <cstdio>
 #include <cstdlib>
-#include <deque>
+#include <list>
 #include <stdexcept>
 #include <thread>
 
-static std::deque<std::coroutine_handle<>> ready;
+static std::list<std::coroutine_handle<>> ready;
 static int total;
 
 struct task {
@@ -21,8 +21,11 @@ struct task {
   };
 };
 
-struct turn {
+class turn {
   int value;
+
+public:
+  turn(int result) : value(result) {}
   bool await_ready() { return false; }
   void await_suspend(std::coroutine_handle<> handle) { ready.push_back(handle); }
   int await_resume() { return value; }
