@@ -7,11 +7,7 @@ void complain(const char *format, ...) {
   va_start(arguments, format);
   g_autofree char *message = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  g_auto(GStrv) lines = g_strsplit(message, "\n", -1);
-  for (char **line = lines; *line; line++) {
-    g_autofree char *safe = text_printable(*line);
-    fprintf(stderr, "%s%s\n", line == lines ? "causal: " : "        ", safe);
-  }
+  text_complain(message);
 }
 
 /* GLib keeps the "--" when an operand after it starts with a dash. */

@@ -1,13 +1,12 @@
 /* What all commands share: options, messages and loading profiles. */
 #pragma once
 
+#include "common/run_options.h"
 #include "profile/profile.h"
 
 #include <stdio.h>
 
-#define DEFAULT_PROFILE "profile.causal"
-
-/* Prints "causal: " and the message on standard error, further lines indented, made printable. */
+/* text_complain, with a format. */
 G_GNUC_PRINTF(1, 2) void complain(const char *format, ...);
 
 struct command_help {

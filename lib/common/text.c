@@ -1,5 +1,7 @@
 #include "common/text.h"
 
+#include <stdio.h>
+
 static gboolean steers_terminal(gunichar character) {
   return g_unichar_iscntrl(character) || (character >= 0x2028 && character <= 0x202e) ||
          (character >= 0x2066 && character <= 0x2069);
@@ -20,4 +22,12 @@ char *text_printable(const char *text) {
     text = g_utf8_next_char(text);
   }
   return g_string_free(safe, FALSE);
+}
+
+void text_complain(const char *message) {
+  g_auto(GStrv) lines = g_strsplit(message, "\n", -1);
+  for (char **line = lines; *line; line++) {
+    g_autofree char *safe = text_printable(*line);
+    fprintf(stderr, "%s%s\n", line == lines ? "causal: " : "        ", safe);
+  }
 }

@@ -1,0 +1,101 @@
+#include "run/launch.h"
+
+#include "install_paths.h"
+#include "program.h"
+#include "stage/stage.h"
+#include "support.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static bool spawn_conductor(const struct run_words *words, char *const *command, bool wants_status,
+                            int descriptor, GError **error) {
+  g_autofree char *path = installed_conductor(error);
+  if (!path) return false;
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_add_many(builder, path, "--run", NULL);
+  g_strv_builder_addv(builder, (const char **)command);
+  g_auto(GStrv) arguments = g_strv_builder_end(builder);
+  /* Under another profiler run, the conductor must not become part of that one. */
+  g_auto(GStrv) environment =
+      run_words_export(words, g_environ_unsetenv(g_get_environ(), "LD_PRELOAD"));
+  if (wants_status) environment = g_environ_setenv(environment, STATUS_VARIABLE, "1", TRUE);
+  /* It is left a direct child, so that /proc shows whose it is, but may outlive us. */
+  return g_spawn_async_with_fds(NULL, arguments, environment,
+                                G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
+                                NULL, NULL, descriptor, -1, -1, error);
+}
+
+char *launch_conductor(const struct run_words *words, char *const *command, bool wants_status,
+                       struct channel *channel) {
+  int ends[2] = {-1, -1};
+  g_autoptr(GError) error = NULL;
+  bool paired = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
+  if (!paired) complain("cannot talk to the conductor: %s.\nSee `ulimit -n`.", g_strerror(errno));
+  channel_init(channel, ends[0]);
+  if (!paired) return NULL;
+  bool spawned = spawn_conductor(words, command, wants_status, ends[1], &error);
+  close(ends[1]);
+  if (!spawned) complain("%s", error->message);
+  char *address = NULL;
+  g_autofree char *text = NULL;
+  while (!channel_take(channel, &address, &text) && channel->descriptor >= 0) channel_fill(channel);
+  return address;
+}
+
+static char **prepend(char **environment, const char *variable, const char *value) {
+  const char *before = g_environ_getenv(environment, variable);
+  g_autofree char *joined = g_strjoin(":", value, before && *before ? before : NULL, NULL);
+  return g_environ_setenv(environment, variable, joined, TRUE);
+}
+
+char **launch_environment(const char *stage_address, GError **error) {
+  g_autofree char *library = installed_library(error);
+  if (!library) return NULL;
+  char **environment = g_environ_setenv(g_get_environ(), STAGE_VARIABLE, stage_address, TRUE);
+  environment = prepend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+  if (!strchr(library, ' ')) return prepend(environment, "LD_PRELOAD", library);
+  /* LD_PRELOAD is split at spaces too. */
+  g_autofree char *folder = g_path_get_dirname(library);
+  return prepend(prepend(environment, "LD_LIBRARY_PATH", folder), "LD_PRELOAD", "libcausal.so");
+}
+
+pid_t launch_program(char *const *command, char *const *environment,
+                     const struct inheritance *inheritance) {
+  pid_t program = fork();
+  if (program != 0) return program;
+  sigaction(SIGCHLD, &inheritance->on_child, NULL);
+  sigprocmask(SIG_SETMASK, &inheritance->mask, NULL);
+  execvpe(command[0], command, environment);
+  int failure = errno;
+  complain("cannot start %s: %s.\n`causal doctor %s` may say why.", command[0], g_strerror(failure),
+           command[0]);
+  _exit(failure == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
+}
+
+/* 0 if the process has gone. */
+static pid_t parent_of(const char *pid) {
+  g_autofree char *path = g_strdup_printf("/proc/%s/stat", pid);
+  g_autofree char *status = NULL;
+  const char *name_end = g_file_get_contents(path, &status, NULL, NULL) ? strrchr(status, ')') : NULL;
+  return name_end && strlen(name_end) > 4 ? (pid_t)strtol(name_end + 4, NULL, 10) : 0;
+}
+
+void signal_process_tree(pid_t root, int number) {
+  g_autoptr(GHashTable) parents = g_hash_table_new(NULL, NULL);
+  g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+  for (const char *name = NULL; processes && (name = g_dir_read_name(processes));)
+    if (g_ascii_isdigit(*name))
+      g_hash_table_insert(parents, GINT_TO_POINTER(strtol(name, NULL, 10)),
+                          GINT_TO_POINTER(parent_of(name)));
+  kill(root, number);
+  GHashTableIter iterator;
+  void *pid = NULL, *ancestor = NULL;
+  for (g_hash_table_iter_init(&iterator, parents); g_hash_table_iter_next(&iterator, &pid, &ancestor);) {
+    for (int depth = 0; ancestor && GPOINTER_TO_INT(ancestor) != root && depth < 1000; depth++)
+      ancestor = g_hash_table_lookup(parents, ancestor);
+    if (GPOINTER_TO_INT(ancestor) == root) kill(GPOINTER_TO_INT(pid), number);
+  }
+}

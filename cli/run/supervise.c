@@ -1,0 +1,172 @@
+#include "run/supervise.h"
+
+#include "program.h"
+#include "run/launch.h"
+#include "run/status_line.h"
+#include "support.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define TIME_TO_TERMINATE (5 * SECOND)
+#define CONDUCTOR_PATIENCE (60 * SECOND)
+
+struct supervisor {
+  const struct supervision *task;
+  struct channel channel;
+  struct inheritance inheritance;
+  struct status_line status_line;
+  int signals; /* a signalfd */
+  pid_t program;
+  int launch, status;
+  instant_ns began_ns;
+  bool ready, settled, interrupted;
+  bool ended_by_us;
+};
+
+static void take_over_signals(struct supervisor *supervisor) {
+  static const int numbers[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+                                SIGUSR1, SIGUSR2, SIGALRM, SIGTSTP, SIGPIPE};
+  sigset_t handled;
+  sigemptyset(&handled);
+  for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) sigaddset(&handled, numbers[i]);
+  for (int number = SIGRTMIN; number <= SIGRTMAX; number++) sigaddset(&handled, number);
+  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &supervisor->inheritance.on_child);
+  sigprocmask(SIG_BLOCK, &handled, &supervisor->inheritance.mask);
+  supervisor->signals = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+static void handle_signal(struct supervisor *supervisor, const struct signalfd_siginfo *info) {
+  int number = (int)info->ssi_signo;
+  if (number == SIGCHLD) {
+    if (supervisor->program && waitpid(supervisor->program, &supervisor->status, WNOHANG) > 0)
+      supervisor->program = 0;
+    return;
+  }
+  /* What the terminal sends reaches the program directly, and so does what it sends its group. */
+  pid_t sender = (pid_t)info->ssi_pid;
+  if (supervisor->program && info->ssi_code <= 0 && sender != supervisor->program && sender != getpid())
+    kill(supervisor->program, number);
+  if (number == SIGTSTP) {
+    status_line_remove(&supervisor->status_line);
+    raise(SIGSTOP);
+  }
+  supervisor->interrupted |= number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+}
+
+static void show_status(struct supervisor *supervisor, const char *text) {
+  g_autofree char *launch =
+      supervisor->task->launches > 1
+          ? g_strdup_printf("run %d of %d, ", supervisor->launch, supervisor->task->launches)
+          : g_strdup("");
+  g_autofree char *line = g_strdup_printf(" causal: %s%.0f s, %s", launch,
+                                          (double)(clock_now() - supervisor->began_ns) / SECOND, text);
+  status_line_show(&supervisor->status_line, line);
+}
+
+static void handle_message(struct supervisor *supervisor, const char *word, const char *text) {
+  supervisor->ready |= !strcmp(word, SAY_READY);
+  supervisor->settled |= !strcmp(word, SAY_SETTLED) && supervisor->task->options->words.until_settled;
+  if (!strcmp(word, SAY_STATUS) && supervisor->program) show_status(supervisor, text);
+  if (!strcmp(word, SAY_NOTE) && !supervisor->task->quiet) complain("%s", text);
+}
+
+static void handle_events(struct supervisor *supervisor, instant_ns until_ns) {
+  struct pollfd watched[] = {{supervisor->signals, POLLIN}, {supervisor->channel.descriptor, POLLIN}};
+  struct timespec timeout = ns_to_timespec(ns_max(until_ns - clock_now(), 0));
+  ppoll(watched, G_N_ELEMENTS(watched), &timeout, NULL);
+  struct signalfd_siginfo info;
+  while (read(supervisor->signals, &info, sizeof info) == sizeof info) handle_signal(supervisor, &info);
+  if (!watched[1].revents) return;
+  channel_fill(&supervisor->channel);
+  for (char *word = NULL, *text = NULL; channel_take(&supervisor->channel, &word, &text);) {
+    handle_message(supervisor, word, text);
+    g_free(word);
+    g_free(text);
+  }
+  if (supervisor->channel.descriptor < 0)
+    complain("the conductor has died, so the program goes on unprofiled.\nThe profile keeps every "
+             "experiment that was finished.");
+}
+
+static void tell_conductor(struct supervisor *supervisor, const char *word, const char *text) {
+  instant_ns give_up_ns = clock_now() + CONDUCTOR_PATIENCE;
+  supervisor->ready = false;
+  channel_say(&supervisor->channel, word, text);
+  while (!supervisor->ready && supervisor->channel.descriptor >= 0 && clock_now() < give_up_ns)
+    handle_events(supervisor, give_up_ns);
+}
+
+static void wait_for_program(struct supervisor *supervisor) {
+  duration_ns limit_ns = supervisor->task->options->duration_ns;
+  instant_ns deadline_ns = limit_ns ? clock_now() + limit_ns : INT64_MAX;
+  while (supervisor->program && !supervisor->settled && clock_now() < deadline_ns)
+    handle_events(supervisor, deadline_ns);
+  supervisor->ended_by_us = supervisor->program;
+  bool whole = !supervisor->ended_by_us && !supervisor->status && !supervisor->interrupted;
+  tell_conductor(supervisor, SAY_ENDED, whole ? "ok" : "cut");
+  for (int number = SIGTERM; supervisor->program; number = SIGKILL) {
+    signal_process_tree(supervisor->program, number);
+    deadline_ns = clock_now() + TIME_TO_TERMINATE;
+    while (supervisor->program && clock_now() < deadline_ns) handle_events(supervisor, deadline_ns);
+  }
+  /* Being ended on request is no failure of the program's. */
+  if (supervisor->ended_by_us) supervisor->status = 0;
+}
+
+static void run_launches(struct supervisor *supervisor, char *const *environment) {
+  const struct supervision *task = supervisor->task;
+  while (supervisor->launch < task->launches && !supervisor->status && !supervisor->interrupted &&
+         !supervisor->settled) {
+    supervisor->launch++;
+    tell_conductor(supervisor, SAY_LAUNCH, NULL);
+    supervisor->program = launch_program(task->command, environment, &supervisor->inheritance);
+    if (supervisor->program < 0) {
+      complain("cannot start a process: %s.\nSee `ulimit -u`.", g_strerror(errno));
+      supervisor->program = 0;
+      supervisor->status = W_EXITCODE(EXIT_CANNOT_PROFILE, 0);
+    }
+    wait_for_program(supervisor);
+  }
+  status_line_remove(&supervisor->status_line);
+  if (supervisor->status && supervisor->launch < task->launches && !supervisor->interrupted)
+    complain("run %d of %d failed, so no more were started.", supervisor->launch, task->launches);
+  tell_conductor(supervisor, SAY_FINISH, NULL);
+}
+
+struct outcome supervise(const struct supervision *supervision) {
+  struct supervisor supervisor = {supervision, .began_ns = clock_now()};
+  g_autoptr(GError) error = NULL;
+  g_autofree char *address =
+      launch_conductor(&supervision->options->words, supervision->command,
+                       !supervision->quiet && status_line_possible(), &supervisor.channel);
+  g_auto(GStrv) environment = address ? launch_environment(address, &error) : NULL;
+  if (error) complain("%s", error->message);
+  if (environment) {
+    take_over_signals(&supervisor);
+    run_launches(&supervisor, environment);
+    close(supervisor.signals);
+    sigprocmask(SIG_SETMASK, &supervisor.inheritance.mask, NULL);
+  }
+  channel_finish(&supervisor.channel);
+  return (struct outcome){environment,
+                          environment ? supervisor.status : W_EXITCODE(EXIT_CANNOT_PROFILE, 0)};
+}
+
+int outcome_mirror(struct outcome outcome) {
+  if (!WIFSIGNALED(outcome.status)) return WEXITSTATUS(outcome.status);
+  int number = WTERMSIG(outcome.status);
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, number);
+  /* Any core file must be the program's, not ours. */
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  signal(number, SIG_DFL);
+  sigprocmask(SIG_UNBLOCK, &only, NULL);
+  raise(number);
+  return 128 + number;
+}

@@ -1,0 +1,37 @@
+/* The lines that pass between `causal run` and the conductor, over the conductor's standard input.
+ * The conductor's first line is the stage's address. Under a bare preload it is also the last. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* From the command. The conductor answers each with SAY_READY. */
+#define SAY_LAUNCH "launch" /* the program is about to start */
+#define SAY_ENDED "ended"   /* it has ended; the text is "ok" if it ran to its end */
+#define SAY_FINISH "finish" /* no more launches: make the profile whole */
+
+/* From the conductor. */
+#define SAY_READY "ready"
+#define SAY_NOTE "note"     /* with a warning for the user */
+#define SAY_STATUS "status" /* with a line of progress */
+#define SAY_SETTLED "settled"
+
+/* Set if the command wants SAY_STATUS. */
+#define STATUS_VARIABLE "CAUSAL_STATUS"
+
+struct channel {
+  int descriptor; /* -1 once the other side has gone */
+  GString *unread;
+};
+
+void channel_init(struct channel *channel, int descriptor);
+void channel_finish(struct channel *channel);
+
+/* Never blocks: if the other side has stopped reading, the message is lost. `text` may be NULL. */
+void channel_say(struct channel *channel, const char *word, const char *text);
+
+/* Reads once, which blocks unless the descriptor is ready. */
+void channel_fill(struct channel *channel);
+
+/* The next whole message, as new strings. */
+bool channel_take(struct channel *channel, char **word, char **text);

@@ -1,0 +1,168 @@
+#include "common/run_options.h"
+
+#include "common/error.h"
+
+#define DEFAULT_MAX_SLOWDOWN 0.11
+
+static char **read_list(const char *variable) {
+  const char *text = g_getenv(variable);
+  if (!text || !*text) return NULL;
+  g_autofree char *trimmed = g_strchomp(g_strdup(text));
+  return g_strsplit(trimmed, strchr(text, '\n') ? "\n" : ",", -1);
+}
+
+static char *read_value(const char *variable) {
+  const char *text = g_getenv(variable);
+  return text && *text ? g_strdup(text) : NULL;
+}
+
+static bool read_switch(const char *variable) {
+  const char *text = g_getenv(variable);
+  return text && *text && strcmp(text, "0") != 0;
+}
+
+void run_words_read_environment(struct run_words *words) {
+#define READ(reader, member, variable)                                                             \
+  if (!words->member) words->member = reader(variable);
+#define READ_VALUE(member, flag, letter, variable, ...) READ(read_value, member, variable)
+#define READ_LIST(member, flag, letter, variable, ...) READ(read_list, member, variable)
+#define READ_SWITCH(member, flag, letter, variable, ...) READ(read_switch, member, variable)
+  RUN_OPTIONS(READ_VALUE, READ_LIST, READ_SWITCH)
+}
+
+static char **export_value(char **environment, const char *variable, const char *value) {
+  return value ? g_environ_setenv(environment, variable, value, TRUE) : environment;
+}
+
+static char **export_list(char **environment, const char *variable, char **values) {
+  g_autofree char *joined = values ? g_strjoinv("\n", values) : NULL;
+  g_autofree char *lines = joined ? g_strconcat(joined, "\n", NULL) : NULL;
+  return export_value(environment, variable, lines);
+}
+
+char **run_words_export(const struct run_words *words, char **environment) {
+#define EXPORT_VALUE(member, flag, letter, variable, ...)                                          \
+  environment = export_value(environment, variable, words->member);
+#define EXPORT_LIST(member, flag, letter, variable, ...)                                           \
+  environment = export_list(environment, variable, words->member);
+#define EXPORT_SWITCH(member, flag, letter, variable, ...)                                         \
+  environment = export_value(environment, variable, words->member ? "1" : NULL);
+  RUN_OPTIONS(EXPORT_VALUE, EXPORT_LIST, EXPORT_SWITCH)
+  return environment;
+}
+
+void run_words_finish(struct run_words *words) {
+#define FREE_VALUE(member, ...) g_free(words->member);
+#define FREE_LIST(member, ...) g_strfreev(words->member);
+#define FREE_SWITCH(...)
+  RUN_OPTIONS(FREE_VALUE, FREE_LIST, FREE_SWITCH)
+}
+
+bool source_line_parse(const char *text, struct source_line *out) {
+  const char *colon = strrchr(text, ':');
+  guint64 line = 0;
+  if (!colon || colon == text ||
+      !g_ascii_string_to_unsigned(colon + 1, 10, 1, UINT32_MAX, &line, NULL))
+    return false;
+  const char *file = g_str_has_prefix(text, "./") ? text + 2 : text;
+  *out = (struct source_line){g_strndup(file, (gsize)(colon - file)), (uint32_t)line};
+  return true;
+}
+
+static bool parse_positive(const char *text, const char *suffix, double most, double *value) {
+  char *rest = NULL;
+  *value = g_ascii_strtod(text, &rest);
+  return rest != text && (!*rest || !strcmp(rest, suffix)) && *value > 0 && *value <= most;
+}
+
+static bool parse_speedups(struct run_options *options, GError **error) {
+  const char *text = options->words.speedups ?: options->words.fixed_speedup;
+  if (!text) return true;
+  if (options->words.speedups && options->words.fixed_speedup)
+    return FAIL(error, "--speedups and --fixed-speedup both choose the speedups.\nGive only one.");
+  options->speedups = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+  g_auto(GStrv) parts = g_strsplit(*text ? text : " ", ",", -1);
+  for (char **part = parts; *part; part++) {
+    guint64 speedup = 0;
+    g_strstrip(g_strdelimit(*part, "%", ' '));
+    if (!g_ascii_string_to_unsigned(*part, 10, 0, 100, &speedup, NULL))
+      return FAIL(error, "\"%s\" is not a speedup.\nGive whole percentages from 0 to 100, as in "
+                         "--speedups 0,50.", *part);
+    if (speedup) g_array_append_vals(options->speedups, &(uint32_t){(uint32_t)speedup}, 1);
+  }
+  return true;
+}
+
+static bool check_choice(const char *flag, const char *given, const char *const *choices,
+                         GError **error) {
+  if (!given || g_strv_contains(choices, given)) return true;
+  g_autofree char *list = g_strjoinv(", ", (char **)choices);
+  return FAIL(error, "there is no %s \"%s\".\nChoose one of: %s.", flag, given, list);
+}
+
+static bool parse_places(struct run_options *options, GError **error) {
+  for (char **text = options->words.fixed_lines; text && *text; text++) {
+    struct source_line line;
+    if (!source_line_parse(*text, &line))
+      return FAIL(error, "\"%s\" is not a line.\nWrite FILE:LINE, as in --fixed-line parse.c:88, "
+                         "or use --fixed-function.", *text);
+    g_array_append_val(options->fixed_lines, line);
+  }
+  for (char **text = options->words.source_maps; text && *text; text++)
+    if (!strchr(*text, '='))
+      return FAIL(error, "\"%s\" is not a source map.\nWrite OLD=NEW, as in --source-map "
+                         "/build=/home/me/src.", *text);
+  return true;
+}
+
+static bool parse_limits(struct run_options *options, GError **error) {
+  const struct run_words *words = &options->words;
+  double seconds = 0, percent = 0;
+  if (words->duration && !parse_positive(words->duration, "s", 1e9, &seconds))
+    return FAIL(error, "\"%s\" is not a duration.\nGive seconds, as in --duration 10.",
+                words->duration);
+  if (words->max_slowdown && !parse_positive(words->max_slowdown, "%", 1e6, &percent))
+    return FAIL(error, "\"%s\" is not a slowdown.\nGive a percentage above 0, as in "
+                       "--max-slowdown 5.", words->max_slowdown);
+  options->duration_ns = (duration_ns)(seconds * SECOND);
+  bool chosen_by_user = options->guided || options->speedups || words->end_to_end;
+  options->max_slowdown = percent > 0 || chosen_by_user ? percent / 100 : DEFAULT_MAX_SLOWDOWN;
+  return true;
+}
+
+bool run_options_parse(struct run_options *options, GError **error) {
+  const struct run_words *words = &options->words;
+  options->fixed_lines = g_array_new(FALSE, FALSE, sizeof(struct source_line));
+  options->guided = words->fixed_lines || words->fixed_functions;
+  options->by_function = !g_strcmp0(words->granularity, "function");
+  options->timer_only = !g_strcmp0(words->sampler, "timer");
+  return check_choice("granularity", words->granularity,
+                      (const char *[]){"line", "function", NULL}, error) &&
+         check_choice("sampler", words->sampler, (const char *[]){"auto", "perf", "timer", NULL},
+                      error) &&
+         parse_speedups(options, error) && parse_places(options, error) &&
+         parse_limits(options, error);
+}
+
+void run_options_finish(struct run_options *options) {
+  for (guint i = 0; options->fixed_lines && i < options->fixed_lines->len; i++)
+    g_free(g_array_index(options->fixed_lines, struct source_line, i).file);
+  g_clear_pointer(&options->fixed_lines, g_array_unref);
+  g_clear_pointer(&options->speedups, g_array_unref);
+  run_words_finish(&options->words);
+}
+
+char *run_options_output(const struct run_options *options, long pid) {
+  GString *path = g_string_new(NULL);
+  for (const char *c = options->words.output ?: DEFAULT_PROFILE; *c; c++) {
+    bool escape = c[0] == '%' && c[1] && strchr("hp%", c[1]);
+    c += escape;
+    if (escape && *c == 'h')
+      g_string_append(path, g_get_host_name());
+    else if (escape && *c == 'p')
+      g_string_append_printf(path, "%ld", pid);
+    else
+      g_string_append_c(path, *c);
+  }
+  return g_string_free(path, FALSE);
+}

@@ -1,0 +1,311 @@
+#include "conductor/conductor.h"
+
+#include "analysis/lines.h"
+#include "analysis/predict_line.h"
+#include "analysis/predict_warnings.h"
+#include "conductor/budget.h"
+#include "conductor/notes.h"
+#include "profile/reader.h"
+
+#include <sys/stat.h>
+
+#define LONGEST_TICK (25 * MILLISECOND)
+#define IDLE_TICK (4 * MILLISECOND)
+/* Debt is void this long after the conductor's last sign of life. */
+#define EXPIRY (500 * MILLISECOND)
+enum { RECENT_SAMPLES = 2048, FEWEST_SAMPLES = 8, KEPT_EXPERIMENTS = 2048 };
+enum { LARGEST_RECALL_BYTES = 8 << 20 };
+
+static struct run *start_run(struct profile *profile, char *const *command) {
+  g_autofree char *id = g_strdup_printf("%08x%08x", g_random_int(), g_random_int());
+  g_autofree char *directory = g_get_current_dir();
+  struct run *run = profile_add_run(profile, id);
+  run->host = run_intern(run, g_get_host_name());
+  run->directory = run_intern(run, directory);
+  run->started_unix_ns = g_get_real_time() * MICROSECOND;
+  for (; *command; command++) g_ptr_array_add(run->command, (void *)run_intern(run, *command));
+  return run;
+}
+
+static void join_parts(struct conductor *conductor, instant_ns now) {
+  const struct run_options *options = conductor->options;
+  struct stage *stage = conductor->file.stage;
+  struct run *run = conductor->run;
+  binaries_init(&conductor->binaries, stage, run, options);
+  recorder_init(&conductor->recorder, stage, conductor->file.settings.ring_slots, run,
+                places_new(&conductor->binaries), flow_recorder_new(&stage->flows, run));
+  conductor->points.stage = stage;
+  conductor->points.run = run;
+  conductor->experimenter = (struct experimenter){
+      stage, conductor->file.settings.cores, run, &conductor->recorder, &conductor->points,
+      .run_began_ns = now};
+  rate_table_init(&conductor->experimenter.rates);
+  planner_init(&conductor->planner, options->speedups, budget_for_experiments(options->max_slowdown),
+               options->guided, g_random_int());
+  conductor->advice.binaries = &conductor->binaries;
+  run->totals.sampler = "timer";
+  conductor->sampler_known = options->timer_only;
+  if (!options->timer_only) perf_probe_start(&conductor->probe);
+  if (options->guided) note_add(run, NOTE_GUIDED, "Only the lines that were asked for were tested.");
+  conductor->launch_point = run->points->len;
+  if (options->words.end_to_end)
+    g_array_append_vals(run->points, &(struct point){"end-to-end", POINT_THROUGHPUT}, 1);
+}
+
+struct conductor *conductor_new(const struct run_options *options, char *const *command, long pid,
+                                instant_ns now, GError **error) {
+  struct conductor *conductor = g_new0(struct conductor, 1);
+  conductor->options = options;
+  conductor->profile = profile_new();
+  conductor->run = start_run(conductor->profile, command);
+  conductor->output = run_options_output(options, pid);
+  if (stage_file_create(&conductor->file, options, error))
+    conductor->writer = profile_writer_open(conductor->output, conductor->run, error);
+  if (!conductor->writer) {
+    conductor_free(conductor);
+    return NULL;
+  }
+  join_parts(conductor, now);
+  return conductor;
+}
+
+void conductor_free(struct conductor *conductor) {
+  if (conductor->writer) {
+    STORE(conductor->file.stage->experiment.closed, 1);
+    STORE(conductor->file.stage->experiment.expires_ns, 0);
+    profile_writer_close(conductor->writer);
+    perf_probe_finish(&conductor->probe);
+    planner_finish(&conductor->planner);
+    experimenter_finish(&conductor->experimenter);
+    flow_recorder_free(conductor->recorder.flows);
+    places_free(conductor->recorder.places);
+    recorder_finish(&conductor->recorder);
+    binaries_finish(&conductor->binaries);
+  }
+  stage_file_close(&conductor->file);
+  profile_free(conductor->profile);
+  g_free(conductor->output);
+  g_free(conductor->headline);
+  g_free(conductor);
+}
+
+void conductor_recall(struct conductor *conductor) {
+  struct stat status;
+  if (stat(conductor->output, &status) < 0 || !S_ISREG(status.st_mode) ||
+      status.st_size > LARGEST_RECALL_BYTES)
+    return;
+  struct profile *earlier = profile_new();
+  if (profile_read(earlier, conductor->output, NULL))
+    for (guint i = earlier->runs->len; i--;)
+      if (strcmp(((struct run *)earlier->runs->pdata[i])->id, conductor->run->id) != 0)
+        g_ptr_array_insert(conductor->profile->runs, 0, g_ptr_array_steal_index(earlier->runs, i));
+  profile_free(earlier);
+}
+
+static void choose_sampler(struct conductor *conductor) {
+  static const char *const names[] = {
+      [SAMPLER_TIMER] = "timer", [SAMPLER_PERF_USER] = "perf-user", [SAMPLER_PERF] = "perf"};
+  int sampler = atomic_load(&conductor->probe.sampler_plus_one) - 1;
+  if (conductor->sampler_known || sampler < 0) return;
+  conductor->sampler_known = true;
+  conductor->run->totals.sampler = names[sampler];
+  STORE(conductor->file.stage->experiment.sampler, (uint32_t)sampler);
+  if (sampler == SAMPLER_TIMER)
+    note_add(conductor->run, "timer-sampler",
+             "Perf events are not available (%s), so samples come from timers, and answers take "
+             "about four times as long. `causal doctor` says how to allow them.",
+             conductor->probe.failure ? g_strerror(conductor->probe.failure)
+                                      : "they need Linux 5.18");
+}
+
+static duration_ns elapsed(const struct conductor *conductor, instant_ns now) {
+  return conductor->ended_wall_ns + (conductor->launched ? now - conductor->launched_ns : 0);
+}
+
+static void set_headline(struct conductor *conductor, const struct predictions *predictions) {
+  g_clear_pointer(&conductor->headline, g_free);
+  const struct point_prediction *point = (struct point_prediction *)(void *)predictions->points->data;
+  if (!predictions->points->len || !point->lines->len) return;
+  const struct line_prediction *best = &g_array_index(point->lines, struct line_prediction, 0);
+  g_autofree char *file = g_path_get_basename(best->file);
+  g_autofree char *name = best->kind == TARGET_LINE ? g_strdup_printf("%s:%u", file, best->line)
+                                                    : g_strdup(best->function);
+  conductor->headline = g_strdup_printf("halving %s saves %.0f%% (%.0f to %.0f)", name,
+                                        best->impact.value, best->impact.low, best->impact.high);
+}
+
+/* The runs of this build. Tells the user if the profile holds others. */
+static GPtrArray *comparable_runs(struct conductor *conductor) {
+  g_autoptr(GPtrArray) builds = profile_builds(conductor->profile);
+  GPtrArray *runs = NULL;
+  for (guint i = 0; i < builds->len && !runs; i++) {
+    const struct build *build = builds->pdata[i];
+    if (g_ptr_array_find(build->runs, conductor->run, NULL)) runs = g_ptr_array_ref(build->runs);
+  }
+  conductor->other_builds = builds->len > 1;
+  return runs;
+}
+
+static void learn(struct conductor *conductor, instant_ns now) {
+  if (now < conductor->learn_ns) return;
+  duration_ns cpu_before_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
+  flow_recorder_update(conductor->recorder.flows);
+  g_autoptr(GPtrArray) runs = comparable_runs(conductor);
+  struct predictions *predictions = predict(runs, METRIC_MEAN);
+  planner_learn(&conductor->planner, conductor->run, predictions);
+  set_headline(conductor, predictions);
+  predictions_free(predictions);
+  conductor->learn_ns = now + 200 * (clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns);
+}
+
+/* Choosing among lines that ran lately keeps experiments inside the phase that they belong to. */
+static GArray *list_candidates(struct conductor *conductor, instant_ns now) {
+  const struct history *history = &conductor->recorder.history;
+  const struct run *run = conductor->run;
+  GArray *candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
+  if (history->count < FEWEST_SAMPLES) return candidates;
+  g_autofree bool *listed = g_new0(bool, run->targets->len);
+  bool whole_history = conductor->options->words.end_to_end || conductor->options->guided;
+  uint32_t recent = MIN(history_length(history), whole_history ? HISTORY_SAMPLES : RECENT_SAMPLES);
+  for (uint32_t age = 0; age < recent; age++) {
+    const struct target_set *set = history_at(history, age)->targets;
+    for (uint32_t i = 0; i < set->count; i++) {
+      uint32_t target = set->targets[i];
+      if (listed[target] || !places_may_select(conductor->recorder.places, target)) continue;
+      listed[target] = true;
+      double share = (double)RUN_AT(run, targets, target, target)->measured_ns /
+                     (double)ns_max(elapsed(conductor, now), 1);
+      struct candidate candidate = {target, IMPACT_SPEEDUP * MIN(share, 1)};
+      g_array_append_val(candidates, candidate);
+    }
+  }
+  return candidates;
+}
+
+static struct plan make_plan(struct conductor *conductor, instant_ns now) {
+  learn(conductor, now);
+  g_autoptr(GArray) candidates = list_candidates(conductor, now);
+  struct situation situation = {candidates, elapsed(conductor, now), conductor->launch_ns,
+                                (duration_ns)conductor->experimenter.slowdown_ns};
+  return planner_next(&conductor->planner, &situation);
+}
+
+/* The file has them all; planning needs only the recent ones. */
+static void forget_old_experiments(struct conductor *conductor) {
+  struct run *run = conductor->run;
+  if (run->experiments->len < 2 * KEPT_EXPERIMENTS) return;
+  uint32_t count = run->experiments->len - KEPT_EXPERIMENTS;
+  uint32_t measurements = RUN_AT(run, experiments, experiment, count)->first_measurement;
+  g_array_remove_range(run->experiments, 0, count);
+  g_array_remove_range(run->measurements, 0, measurements);
+  for (guint i = 0; i < run->experiments->len; i++)
+    RUN_AT(run, experiments, experiment, i)->first_measurement -= measurements;
+  profile_writer_forget_experiments(conductor->writer, count, measurements);
+}
+
+static void write_out(struct conductor *conductor, bool everything, instant_ns now) {
+  struct totals *totals = &conductor->run->totals;
+  totals->wall_ns = elapsed(conductor, now);
+  totals->slowdown_ns = ns_clamp((duration_ns)conductor->experimenter.slowdown_ns, 0, totals->wall_ns);
+  totals->sampling_ns = ns_clamp(LOAD(conductor->file.stage->status.sampling_ns), 0, INT64_MAX / 2);
+  totals->conductor_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+  if (everything) flow_recorder_update(conductor->recorder.flows);
+  g_autoptr(GError) error = NULL;
+  if ((everything ? profile_writer_flush : profile_writer_flush_experiments)(conductor->writer, &error))
+    forget_old_experiments(conductor);
+  else
+    note_add(conductor->run, "write-failed", "%s", error->message);
+}
+
+/* Returns whether some point is being visited. */
+static bool observe(struct conductor *conductor, instant_ns now) {
+  STORE(conductor->file.stage->experiment.expires_ns, now + EXPIRY);
+  choose_sampler(conductor);
+  binaries_open_programs(&conductor->binaries);
+  recorder_drain(&conductor->recorder);
+  bool flowing = flow_recorder_ends(conductor->recorder.flows, conductor->experimenter.number) >= 0;
+  bool visited = point_watch_update(&conductor->points, now) || flowing;
+  if (conductor->options->words.end_to_end) return true;
+  if (visited) recorder_confirm(&conductor->recorder, true);
+  else if (!conductor->progressing) recorder_confirm(&conductor->recorder, false);
+  conductor->progressing |= visited;
+  for (uint32_t i = 0; i < conductor->points.count; i++)
+    flowing |= point_watch_is_active(&conductor->points.points[i], now);
+  return flowing;
+}
+
+void conductor_launch(struct conductor *conductor, instant_ns now) {
+  conductor->run->totals.launches++;
+  conductor->launched_ns = now;
+  conductor->launched = true;
+  conductor->progressing = false;
+  point_watch_restart(&conductor->points);
+  STORE(conductor->file.stage->experiment.expires_ns, now + EXPIRY);
+  if (!conductor->options->words.end_to_end) return;
+  perf_probe_wait(&conductor->probe);
+  choose_sampler(conductor);
+  struct plan plan = make_plan(conductor, now);
+  experiment_begin(&conductor->experimenter, plan, ns_max(now, clock_now()));
+}
+
+static instant_ns run_experiments(struct conductor *conductor, bool progressing, instant_ns now) {
+  struct experimenter *experimenter = &conductor->experimenter;
+  if (experimenter->running) {
+    instant_ns check_ns = experiment_next_check(experimenter, now);
+    if (check_ns) return check_ns;
+    if (experiment_end(experimenter, now)) {
+      conductor->experiments++;
+      write_out(conductor, false, now);
+    }
+  }
+  if (!progressing) return now + ns_clamp((now - conductor->launched_ns) / 8, IDLE_TICK, LONGEST_TICK);
+  struct plan plan = make_plan(conductor, now);
+  /* Reading DWARF and planning take time, which must not eat into the settling. */
+  now = ns_max(now, clock_now());
+  experiment_begin(experimenter, plan, now);
+  return experiment_next_check(experimenter, now);
+}
+
+instant_ns conductor_tick(struct conductor *conductor, instant_ns now) {
+  if (!conductor->launched) return now + LONGEST_TICK;
+  bool progressing = observe(conductor, now);
+  now = ns_max(now, clock_now());
+  if (now >= conductor->flush_ns) {
+    advise(&conductor->advice, elapsed(conductor, now), conductor->recorder.samples, false);
+    write_out(conductor, true, now);
+    conductor->flush_ns = now + ns_clamp(elapsed(conductor, now) / 4, 100 * MILLISECOND, 5 * SECOND);
+  }
+  if (conductor->options->words.end_to_end) return now + LONGEST_TICK;
+  return ns_min(run_experiments(conductor, progressing, now), now + LONGEST_TICK);
+}
+
+void conductor_launch_ended(struct conductor *conductor, bool whole, instant_ns now) {
+  struct experimenter *experimenter = &conductor->experimenter;
+  if (!conductor->launched) return;
+  observe(conductor, now);
+  bool end_to_end = conductor->options->words.end_to_end;
+  recorder_confirm(&conductor->recorder, end_to_end && whole);
+  if (experimenter->running && end_to_end && whole) {
+    experiment_end_launch(experimenter, conductor->launch_point, now);
+    conductor->experiments++;
+  } else if (experimenter->running && !end_to_end && now > experimenter->closes_ns) {
+    conductor->experiments += experiment_end(experimenter, now);
+  } else if (experimenter->running) {
+    experiment_abandon(experimenter);
+  }
+  conductor->launch_ns = now - conductor->launched_ns;
+  conductor->ended_wall_ns += conductor->launch_ns;
+  conductor->launched = false;
+  write_out(conductor, false, now);
+}
+
+void conductor_conclude(struct conductor *conductor, instant_ns now) {
+  perf_probe_wait(&conductor->probe);
+  observe(conductor, now);
+  recorder_drain(&conductor->recorder); /* gives up on a sample whose writer died */
+  flow_recorder_finish(conductor->recorder.flows);
+  advise(&conductor->advice, elapsed(conductor, now), conductor->recorder.samples, true);
+  g_ptr_array_unref(comparable_runs(conductor));
+  conductor->run->totals.finished = true;
+  write_out(conductor, true, now);
+}

@@ -1,0 +1,51 @@
+/* Profiles one run: joins the recorder, the planner and the experiments, and keeps the profile
+ * written. Takes the time as an argument. */
+#pragma once
+
+#include "conductor/advice.h"
+#include "conductor/experiment.h"
+#include "conductor/perf_probe.h"
+#include "conductor/stage_file.h"
+#include "profile/writer.h"
+
+struct conductor {
+  const struct run_options *options;
+  struct stage_file file;
+  struct profile *profile; /* this run, and the earlier ones that it learns from */
+  struct run *run;
+  char *output;
+  struct profile_writer *writer;
+  struct perf_probe probe;
+  struct binaries binaries;
+  struct recorder recorder;
+  struct point_watch points;
+  struct experimenter experimenter;
+  struct planner planner;
+  struct advice advice;
+  uint32_t launch_point; /* for --end-to-end */
+  bool launched, progressing, sampler_known;
+  bool other_builds; /* the profile also holds runs that cannot be pooled with this one */
+  instant_ns launched_ns, learn_ns, flush_ns;
+  duration_ns ended_wall_ns, launch_ns; /* of earlier launches: in all, and the last one's */
+  uint32_t experiments;
+  char *headline; /* the best line so far, or NULL */
+};
+
+/* `options` must outlive it. `pid` stands for %p. */
+struct conductor *conductor_new(const struct run_options *options, char *const *command, long pid,
+                                instant_ns now, GError **error);
+void conductor_free(struct conductor *conductor);
+
+/* Reads what the profile held before, so that planning goes on from there. */
+void conductor_recall(struct conductor *conductor);
+
+void conductor_launch(struct conductor *conductor, instant_ns now);
+
+/* Does whatever is due, and returns when to call it again. */
+instant_ns conductor_tick(struct conductor *conductor, instant_ns now);
+
+/* `whole` says that the program ran to its own end. */
+void conductor_launch_ended(struct conductor *conductor, bool whole, instant_ns now);
+
+/* Writes everything out, as the end of the run. Profiling can go on afterwards. */
+void conductor_conclude(struct conductor *conductor, instant_ns now);

@@ -1,0 +1,197 @@
+/* causal-conductor: the helper process that reads DWARF, runs experiments and writes the profile.
+ * `causal run` starts it with the command line, and libcausal.so with `--preloaded PID`. */
+#include "analysis/predict_warnings.h"
+#include "common/channel.h"
+#include "common/text.h"
+#include "conductor/conductor.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Between an exec and the new program's start, nothing holds the stage. */
+#define EXEC_GRACE (150 * MILLISECOND)
+#define STATUS_INTERVAL (500 * MILLISECOND)
+
+struct session {
+  struct run_options options;
+  struct conductor *conductor;
+  struct channel channel;
+  int program;        /* under a bare preload, a pidfd for the process that started us; else -1 */
+  bool commanded;     /* `causal run` still decides when the run ends */
+  bool preloaded, said_settled;
+  guint notes_said;
+  instant_ns status_ns, used_ns;
+};
+
+static volatile sig_atomic_t terminated;
+
+static void on_terminate(int number) { terminated = number; }
+
+/* Leaves the program's session, and lets go of whatever descriptors came with it. */
+static void detach(void) {
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
+  signal(SIGPIPE, SIG_IGN);
+  signal(SIGXFSZ, SIG_IGN);
+  sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_terminate}, NULL);
+  setsid();
+}
+
+static void silence_streams(void) {
+  int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+  dup2(null, STDOUT_FILENO);
+  /* Sanitizers and developers need to see it. */
+  if (!g_getenv("CAUSAL_DEBUG")) dup2(null, STDERR_FILENO);
+  if (null > STDERR_FILENO) close(null);
+}
+
+static char **command_of(const char *pid) {
+  g_autofree char *path = g_strdup_printf("/proc/%s/cmdline", pid);
+  g_autofree char *words = NULL;
+  g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+  gsize length = 0;
+  if (g_file_get_contents(path, &words, &length, NULL))
+    for (char *word = words; word < words + length; word += strlen(word) + 1)
+      g_strv_builder_add(command, word);
+  return g_strv_builder_end(command);
+}
+
+static void speak(struct session *session, instant_ns now) {
+  const struct conductor *conductor = session->conductor;
+  if (!session->commanded) return;
+  for (; session->notes_said < conductor->run->notes->len; session->notes_said++) {
+    const struct note *note = RUN_AT(conductor->run, notes, note, session->notes_said);
+    if (strcmp(note->code, NOTE_GUIDED) != 0) channel_say(&session->channel, SAY_NOTE, note->text);
+  }
+  if (conductor->planner.settled && !session->said_settled) {
+    session->said_settled = true;
+    channel_say(&session->channel, SAY_SETTLED, NULL);
+  }
+  if (now < session->status_ns || !g_getenv(STATUS_VARIABLE)) return;
+  session->status_ns = now + STATUS_INTERVAL;
+  g_autofree char *status = g_strdup_printf(
+      "%" G_GINT64_FORMAT " samples, %u experiments%s%s%s", conductor->recorder.samples,
+      conductor->experiments, conductor->headline ? "; " : "", conductor->headline ?: "",
+      conductor->planner.settled ? "; settled" : "");
+  channel_say(&session->channel, SAY_STATUS, status);
+}
+
+/* What is left of the program, such as a daemon, is profiled for as long as it lives. */
+static void follow_survivors(struct session *session, instant_ns now) {
+  session->commanded = false;
+  if (!stage_file_in_use(&session->conductor->file) || session->options.words.end_to_end) return;
+  session->used_ns = now;
+  if (session->conductor->launched) return;
+  conductor_launch(session->conductor, now);
+  session->conductor->run->totals.launches--;
+}
+
+static void obey(struct session *session, const char *word, const char *text) {
+  struct conductor *conductor = session->conductor;
+  instant_ns now = clock_now();
+  if (!strcmp(word, SAY_LAUNCH)) conductor_launch(conductor, now);
+  if (!strcmp(word, SAY_ENDED)) conductor_launch_ended(conductor, !strcmp(text, "ok"), now);
+  if (!strcmp(word, SAY_FINISH)) conductor_conclude(conductor, now);
+  speak(session, now);
+  if (!strcmp(word, SAY_FINISH) && conductor->other_builds)
+    channel_say(&session->channel, SAY_NOTE,
+                "The profile also holds runs of another build or program. They are kept, but not "
+                "pooled with this run; `causal report` lists them.");
+  channel_say(&session->channel, SAY_READY, NULL);
+}
+
+static void wait_until(struct session *session, instant_ns wake_ns) {
+  struct pollfd watched[] = {{session->channel.descriptor, POLLIN}, {session->program, POLLIN}};
+  struct timespec timeout = ns_to_timespec(ns_max(wake_ns - clock_now(), 0));
+  if (ppoll(watched, G_N_ELEMENTS(watched), &timeout, NULL) <= 0) return;
+  if (watched[1].revents) {
+    close(session->program);
+    session->program = -1;
+  }
+  if (!watched[0].revents) return;
+  channel_fill(&session->channel);
+  for (char *word = NULL, *text = NULL; channel_take(&session->channel, &word, &text);) {
+    obey(session, word, text);
+    g_free(word);
+    g_free(text);
+  }
+  if (session->commanded && session->channel.descriptor < 0) follow_survivors(session, clock_now());
+}
+
+static bool is_over(struct session *session, instant_ns now) {
+  const struct conductor *conductor = session->conductor;
+  const struct run_options *options = &session->options;
+  if (terminated) return true;
+  if (session->commanded) return false;
+  if (options->words.until_settled && conductor->planner.settled) return true;
+  if (options->duration_ns && now - conductor->launched_ns > options->duration_ns) return true;
+  if (session->program >= 0 || stage_file_in_use(&conductor->file)) session->used_ns = now;
+  return !conductor->launched || now - session->used_ns > EXEC_GRACE;
+}
+
+static void serve(struct session *session) {
+  struct conductor *conductor = session->conductor;
+  struct stage_status *status = &conductor->file.stage->status;
+  uint32_t flushes_done = 0;
+  for (instant_ns now = clock_now(); !is_over(session, now); now = clock_now()) {
+    uint32_t flushes_asked = LOAD(status->flushes_asked);
+    instant_ns wake_ns = conductor_tick(conductor, now);
+    if (session->preloaded && !flushes_done && flushes_asked) {
+      conductor_conclude(conductor, now);
+      flushes_done = flushes_asked;
+      STORE(status->flushes_done, flushes_done);
+    }
+    speak(session, now);
+    wait_until(session, wake_ns);
+  }
+  if (!conductor->launched && conductor->run->totals.finished) return;
+  conductor_launch_ended(conductor, false, ns_max(session->used_ns, conductor->launched_ns));
+  conductor_conclude(conductor, clock_now());
+}
+
+static bool start(struct session *session, char **arguments, GError **error) {
+  long pid = session->preloaded ? strtol(arguments[1], NULL, 10) : getppid();
+  g_auto(GStrv) command = session->preloaded ? command_of(arguments[1]) : g_strdupv(arguments + 1);
+  run_words_read_environment(&session->options.words);
+  if (!run_options_parse(&session->options, error)) return false;
+  session->conductor = conductor_new(&session->options, command, pid, clock_now(), error);
+  if (!session->conductor) return false;
+  session->commanded = !session->preloaded;
+  session->program = session->preloaded ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
+  session->used_ns = session->preloaded ? clock_now() + SECOND * (session->program < 0) : 0;
+  if (session->preloaded) conductor_launch(session->conductor, clock_now());
+  return true;
+}
+
+int main(int argc, char **argv) {
+  if (argc < 3 || (strcmp(argv[1], "--preloaded") != 0 && strcmp(argv[1], "--run") != 0)) {
+    fputs("causal-conductor is started by `causal run`, or by libcausal.so.\n", stderr);
+    return 2;
+  }
+  struct session session = {.preloaded = !strcmp(argv[1], "--preloaded")};
+  g_autoptr(GError) error = NULL;
+  closefrom(STDERR_FILENO + 1);
+  /* The program may have closed its own standard streams; ours must not take their numbers. */
+  while (fcntl(STDERR_FILENO, F_GETFD) < 0 || fcntl(STDOUT_FILENO, F_GETFD) < 0)
+    if (open("/dev/null", O_WRONLY) < 0) break;
+  detach();
+  channel_init(&session.channel, STDIN_FILENO);
+  bool started = start(&session, argv + 1, &error);
+  if (started) {
+    silence_streams();
+    g_autofree char *address = stage_file_address(&session.conductor->file);
+    channel_say(&session.channel, address, NULL);
+    conductor_recall(session.conductor);
+    serve(&session);
+    conductor_free(session.conductor);
+  } else {
+    text_complain(error->message);
+  }
+  channel_finish(&session.channel);
+  run_options_finish(&session.options);
+  return !started;
+}

@@ -1,0 +1,9 @@
+conductor_needs = [analysis, debuginfo, dependency('threads')]
+conductor = declare_dependency(dependencies: conductor_needs,
+  link_with: static_library('conductor',
+    'advice.c', 'binaries.c', 'conductor.c', 'experiment.c', 'flows.c', 'flows_stage.c',
+    'notes.c', 'perf_probe.c', 'places.c', 'planner.c', 'point_watch.c', 'rates.c', 'recorder.c',
+    'sources.c', 'stage_file.c',
+    dependencies: conductor_needs))
+causal_conductor = executable('causal-conductor', 'main.c', dependencies: conductor,
+  install: true, install_dir: get_option('libdir') / 'causal')

@@ -1,0 +1,34 @@
+/* From addresses to frames and targets, and back to the roles that the runtime looks up. */
+#pragma once
+
+#include "conductor/binaries.h"
+
+enum { PLACE_FUNCTIONS = 8 };
+
+/* What one address means. */
+struct place {
+  code_address address;
+  uint32_t first_frame, frame_count; /* in the run, innermost first */
+  bool in_scope;                     /* a sample's walk to its line stops here */
+  uint32_t line_target;              /* or NO_INDEX */
+  uint32_t function_count, function_targets[PLACE_FUNCTIONS];
+  uint32_t role_slot; /* or NO_INDEX */
+};
+
+struct places;
+
+struct places *places_new(struct binaries *binaries);
+void places_free(struct places *places);
+
+/* Lives as long as `places`. Addresses beyond a limit share one place with no name. */
+const struct place *places_find(struct places *places, code_address address);
+const struct place *places_find_in_kernel(struct places *places, uint64_t address);
+
+/* Whether the user's options let experiments choose this target. */
+bool places_may_select(const struct places *places, uint32_t target);
+
+/* Publishes the roles that make `target` the selected one. */
+void places_select(struct places *places, uint32_t target);
+
+/* Whether `name` is `function`, or its last parts, as `Parser::next` is of `json::Parser::next`. */
+bool function_has_name(const char *function, const char *name);

@@ -1,0 +1,76 @@
+#include "conductor/stage_file.h"
+
+#include "common/error.h"
+#include "conductor/budget.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define CALL_PREFIX "call:"
+enum { SLOTS_PER_CORE = 256, FEWEST_SLOTS = 1024 };
+
+static bool list_call_points(struct stage_settings *settings, char **points, GError **error) {
+  int count = 0;
+  for (char **point = points; point && *point; point++) {
+    if (!g_str_has_prefix(*point, CALL_PREFIX)) continue;
+    if (count == STAGE_CALL_POINTS)
+      return FAIL(error, "more than %d calls are to be counted.\nName fewer with --progress.",
+                  STAGE_CALL_POINTS);
+    g_strlcpy(settings->call_points[count++], *point + strlen(CALL_PREFIX), STAGE_CALL_NAME_BYTES);
+  }
+  return true;
+}
+
+static bool map_stage(struct stage_file *file) {
+  file->descriptor = memfd_create("causal-stage", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+  if (file->descriptor < 0 || fchmod(file->descriptor, 0600) < 0 ||
+      ftruncate(file->descriptor, sizeof(struct stage)) < 0 ||
+      fcntl(file->descriptor, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) < 0)
+    return false;
+  void *memory =
+      mmap(NULL, sizeof(struct stage), PROT_READ | PROT_WRITE, MAP_SHARED, file->descriptor, 0);
+  file->stage = memory == MAP_FAILED ? NULL : memory;
+  return file->stage;
+}
+
+bool stage_file_create(struct stage_file *file, const struct run_options *options, GError **error) {
+  uint32_t cores = (uint32_t)CLAMP(sysconf(_SC_NPROCESSORS_CONF), 1, STAGE_CORES);
+  uint32_t slots = 1U << g_bit_storage(cores * SLOTS_PER_CORE - 1);
+  *file = (struct stage_file){
+      .descriptor = -1,
+      .settings = {.version = STAGE_VERSION,
+                   .size = sizeof(struct stage),
+                   .nonce = (uint64_t)g_random_int() << 32 | g_random_int(),
+                   .cores = cores,
+                   .ring_slots = CLAMP(slots, FEWEST_SLOTS, STAGE_RING_SLOTS),
+                   .period_ns = budget_sampling_period(options->max_slowdown)}};
+  if (!list_call_points(&file->settings, options->words.progress, error)) return false;
+  if (!map_stage(file))
+    return FAIL(error,
+                "cannot make memory to share with the program: %s.\nIt needs %zu MB of address "
+                "space and of file size: see `ulimit -v` and `ulimit -f`.",
+                g_strerror(errno), sizeof(struct stage) >> 20);
+  file->stage->settings = file->settings;
+  return true;
+}
+
+void stage_file_close(struct stage_file *file) {
+  if (file->stage) munmap(file->stage, sizeof *file->stage);
+  if (file->descriptor >= 0) close(file->descriptor);
+}
+
+char *stage_file_address(const struct stage_file *file) {
+  return g_strdup_printf("%d:%d:%" G_GUINT64_FORMAT, getpid(), file->descriptor,
+                         file->settings.nonce);
+}
+
+bool stage_file_in_use(const struct stage_file *file) {
+  if (flock(file->descriptor, LOCK_EX | LOCK_NB) < 0) return true;
+  flock(file->descriptor, LOCK_UN);
+  return false;
+}

@@ -1,0 +1,31 @@
+#include "runtime/private_files.h"
+
+#include "runtime/system.h"
+
+#include <linux/close_range.h>
+#include <sched.h>
+#include <stdalign.h>
+#include <sys/single_threaded.h>
+
+struct errand {
+  void (*function)(void *);
+  void *argument;
+};
+
+static int run_errand(void *argument) {
+  const struct errand *errand = argument;
+  if (SYSTEM(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0) errand->function(errand->argument);
+  return 0;
+}
+
+void with_private_files(void (*function)(void *), void *argument) {
+  if (__libc_single_threaded) {
+    function(argument);
+    return;
+  }
+  alignas(16) char stack[4096];
+  clone(run_errand, stack + sizeof stack,
+        CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
+            CLONE_VFORK | CLONE_UNTRACED,
+        &(struct errand){function, argument});
+}

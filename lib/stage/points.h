@@ -1,0 +1,37 @@
+/* Progress points, and what they stood at when an experiment began and ended measuring. */
+#pragma once
+
+#include "stage/ledger.h"
+
+enum { STAGE_POINTS = 256, STAGE_NAME_BYTES = 256 };
+
+enum stage_point_kind { STAGE_POINT_FREE, STAGE_POINT_THROUGHPUT, STAGE_POINT_LATENCY };
+
+/* Taken at the first visit after a set time, so a window always holds whole periods. */
+struct stage_edge {
+  _Atomic uint32_t claimed, experiment; /* the second is set once the fields below are */
+  uint64_t visits;
+  uint64_t cost_ns; /* virtual time; for latency, its integral over the requests in flight */
+  instant_ns wall_ns;
+  duration_ns credit_ns;
+  uint32_t paced; /* the visitor keeps to the real clock */
+};
+
+/* The layout of Coz's counters, which programs built with coz.h increment by themselves. */
+struct stage_counter {
+  _Atomic uint64_t count;
+  uint64_t unused;
+};
+
+struct stage_point {
+  alignas(CACHE_LINE) _Atomic uint64_t visits; /* for latency, the ends */
+  _Atomic uint64_t begins;
+  _Atomic uint64_t balance_ns; /* the sum of the ends' times, less the sum of the begins' */
+  _Atomic uint32_t lock;
+  struct stage_edge opening, closing;
+  alignas(CACHE_LINE) struct stage_counter counted_visits, counted_begins;
+  alignas(CACHE_LINE) _Atomic uint64_t identity; /* a hash of the kind and name; 0 if free */
+  _Atomic uint32_t kind;                         /* set once the name is written */
+  _Atomic uint32_t counted;                      /* visits arrive through the two counters */
+  char name[STAGE_NAME_BYTES];
+};

@@ -1,0 +1,72 @@
+/* The stage: the one mapping that the runtime and the conductor share, and all that they have in
+ * common. Pages cost nothing until they are touched. The program may scribble on any of it, so the
+ * conductor checks whatever it reads. */
+#pragma once
+
+#include "stage/flows.h"
+#include "stage/modules.h"
+#include "stage/points.h"
+#include "stage/ring.h"
+
+/* Holds "PID:FD:NONCE": the conductor, its descriptor for the stage, and `nonce` in decimal. */
+#define STAGE_VARIABLE "CAUSAL_STAGE"
+
+enum { STAGE_VERSION = 1, STAGE_CALL_POINTS = 8, STAGE_CALL_NAME_BYTES = 32 };
+
+enum stage_sampler { SAMPLER_TIMER, SAMPLER_PERF_USER, SAMPLER_PERF };
+
+/* Written before any program starts. */
+struct stage_settings {
+  uint32_t version;
+  uint64_t size, nonce;
+  uint32_t cores;
+  uint32_t ring_slots; /* in use: a power of two */
+  duration_ns period_ns;
+  char call_points[STAGE_CALL_POINTS][STAGE_CALL_NAME_BYTES]; /* wrapped calls to count */
+};
+
+struct stage_experiment {
+  alignas(CACHE_LINE) _Atomic uint32_t number; /* rises by one; set last */
+  _Atomic uint32_t speedup;                    /* percent */
+  _Atomic instant_ns opens_ns, closes_ns;      /* when it measures */
+  _Atomic instant_ns expires_ns;               /* when all debt is void, unless renewed */
+  _Atomic duration_ns forgiven_ns;             /* the ledger's total when it began */
+  _Atomic uint32_t sampler;                    /* the best enum stage_sampler known to work */
+  _Atomic uint32_t closed;                     /* profiling is over for good */
+};
+
+/* Why some part of the program is not profiled, or not as well. */
+enum stage_trouble {
+  TROUBLE_NO_UNWINDER,
+  TROUBLE_NO_PERF,
+  TROUBLE_NO_TIMER,
+  TROUBLE_NO_MEMORY,
+  TROUBLE_EXEC_ESCAPED,
+  TROUBLE_TOO_MANY_POINTS,
+  TROUBLE_UNKNOWN_CALL,
+  TROUBLE_COUNT
+};
+
+struct stage_status {
+  alignas(CACHE_LINE) _Atomic uint32_t troubles[TROUBLE_COUNT];
+  _Atomic uint32_t images;         /* processes that have attached, again after each exec */
+  _Atomic uint32_t lasting_signs;  /* of enum stage_sign: true for the rest of the run */
+  _Atomic uint32_t counted_points; /* whether any point is `counted` */
+  _Atomic uint32_t flushes_asked, flushes_done;
+  _Atomic uint64_t accepts, connects;
+  alignas(CACHE_LINE) _Atomic instant_ns last_send_ns; /* by any thread, to any descriptor */
+  alignas(CACHE_LINE) _Atomic duration_ns sampling_ns;
+};
+
+struct stage {
+  struct stage_settings settings;
+  struct stage_experiment experiment;
+  struct stage_status status;
+  struct stage_forecast forecast;
+  struct stage_ledger ledger;
+  struct stage_point points[STAGE_POINTS]; /* filled from the front */
+  struct stage_selection selection;
+  struct stage_modules modules;
+  struct stage_flows flows;
+  struct stage_ring ring;
+};
