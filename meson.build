@@ -10,8 +10,12 @@ glib = [dependency('glib-2.0'), dependency('gio-2.0')]
 jansson = dependency('jansson')
 libm = cc.find_library('m')
 
+libdir_from_bindir = run_command('realpath', '-sm',
+  '--relative-to', get_option('prefix') / get_option('bindir'),
+  get_option('prefix') / get_option('libdir'), check: true).stdout().strip()
 configure_file(output: 'config.h', configuration: {
   'CAUSAL_VERSION': '"@0@"'.format(meson.project_version()),
+  'LIBDIR_FROM_BINDIR': '"@0@"'.format(libdir_from_bindir),
 })
 
 subdir('lib')

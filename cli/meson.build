@@ -3,4 +3,4 @@ if import('fs').exists('report/meson.build')
   subdir('report')
 endif
 causal = executable('causal', run_command(glob, '*.c', '*/*.c', check: true).stdout().split(), cli_generated,
-  dependencies: [analysis, formats, debuginfo], install: true)
+  include_directories: '.', dependencies: [analysis, formats, debuginfo], install: true)
