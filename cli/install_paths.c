@@ -13,8 +13,10 @@ static char *find_part(const char *in_build_tree, const char *in_library_folder,
     g_autofree char *path = g_canonicalize_filename(places[i], folder);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) return g_steal_pointer(&path);
   }
-  (void)FAIL(error, "%s/%s is missing.\nRun the command from where it was built or installed, or "
-                    "install it again.", folder, installed);
+  (void)FAIL(error,
+             "%s/%s is missing.\nRun the command from where it was built or installed, or "
+             "install it again.",
+             folder, installed);
   return NULL;
 }
 

@@ -7,6 +7,8 @@
 
 #include <unistd.h>
 
+#pragma weak report_print_findings
+
 static const struct command_help help = {
     "--- PROGRAM [ARGUMENT...]",
     "Runs a program under the profiler, and appends to " DEFAULT_PROFILE ".",
@@ -43,7 +45,8 @@ int command_run(int argc, char **argv) {
       RUN_OPTIONS(VALUE_ENTRY, LIST_ENTRY, SWITCH_ENTRY){0}};
   char **command = parse_options_then_program(&help, entries, argc, argv);
   if (command && launches < 1) complain("-n %d would run nothing.\nGive at least 1.", launches);
-  int status = command && launches >= 1 ? profile_program(&options, command, launches, quiet) : EXIT_USAGE;
+  int status =
+      command && launches >= 1 ? profile_program(&options, command, launches, quiet) : EXIT_USAGE;
   run_options_finish(&options);
   return status;
 }

@@ -35,8 +35,14 @@ struct input_options {
 
 /* The rows for --build and --unit, to put in a command's GOptionEntry array. */
 #define INPUT_OPTION_ENTRIES(options)                                                              \
-  {"build", 0, 0, G_OPTION_ARG_STRING, &(options).build, "Use this build's runs, not the latest's", \
-   "ID"},                                                                                          \
+  {                                                                                                \
+      "build",                                                                                     \
+      0,                                                                                           \
+      0,                                                                                           \
+      G_OPTION_ARG_STRING,                                                                         \
+      &(options).build,                                                                            \
+      "Use this build's runs, not the latest's",                                                   \
+      "ID"},                                                                                       \
   {                                                                                                \
     "unit", 0, 0, G_OPTION_ARG_STRING, &(options).unit,                                            \
         "What the numbers in folded stacks are: samples, ns, us, ms or s", "UNIT"                  \

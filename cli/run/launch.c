@@ -79,7 +79,8 @@ pid_t launch_program(char *const *command, char *const *environment,
 static pid_t parent_of(const char *pid) {
   g_autofree char *path = g_strdup_printf("/proc/%s/stat", pid);
   g_autofree char *status = NULL;
-  const char *name_end = g_file_get_contents(path, &status, NULL, NULL) ? strrchr(status, ')') : NULL;
+  const char *name_end =
+      g_file_get_contents(path, &status, NULL, NULL) ? strrchr(status, ')') : NULL;
   return name_end && strlen(name_end) > 4 ? (pid_t)strtol(name_end + 4, NULL, 10) : 0;
 }
 
@@ -93,7 +94,8 @@ void signal_process_tree(pid_t root, int number) {
   kill(root, number);
   GHashTableIter iterator;
   void *pid = NULL, *ancestor = NULL;
-  for (g_hash_table_iter_init(&iterator, parents); g_hash_table_iter_next(&iterator, &pid, &ancestor);) {
+  for (g_hash_table_iter_init(&iterator, parents);
+       g_hash_table_iter_next(&iterator, &pid, &ancestor);) {
     for (int depth = 0; ancestor && GPOINTER_TO_INT(ancestor) != root && depth < 1000; depth++)
       ancestor = g_hash_table_lookup(parents, ancestor);
     if (GPOINTER_TO_INT(ancestor) == root) kill(GPOINTER_TO_INT(pid), number);

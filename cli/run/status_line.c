@@ -16,7 +16,8 @@ bool status_line_possible(void) {
 }
 
 void status_line_remove(struct status_line *line) {
-  if (line->rows) dprintf(STDERR_FILENO, SAVE_CURSOR "\033[r\033[%d;1H\033[2K" RESTORE_CURSOR, line->rows);
+  if (line->rows)
+    dprintf(STDERR_FILENO, SAVE_CURSOR "\033[r\033[%d;1H\033[2K" RESTORE_CURSOR, line->rows);
   line->rows = 0;
 }
 
@@ -24,12 +25,14 @@ void status_line_show(struct status_line *line, const char *text) {
   struct winsize size = {0};
   struct termios modes;
   if (tcgetpgrp(STDERR_FILENO) != getpgrp()) return;
-  bool welcome = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 4 && size.ws_col > 20 &&
-                 tcgetattr(STDERR_FILENO, &modes) == 0 && modes.c_lflag & ICANON;
+  bool welcome = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 4 &&
+                 size.ws_col > 20 && tcgetattr(STDERR_FILENO, &modes) == 0 &&
+                 modes.c_lflag & ICANON;
   if (!welcome || size.ws_row != line->rows) status_line_remove(line);
   if (!welcome) return;
   if (!line->rows)
-    dprintf(STDERR_FILENO, MAKE_ROOM_BELOW SAVE_CURSOR "\033[1;%dr" RESTORE_CURSOR, size.ws_row - 1);
+    dprintf(STDERR_FILENO, MAKE_ROOM_BELOW SAVE_CURSOR "\033[1;%dr" RESTORE_CURSOR,
+            size.ws_row - 1);
   line->rows = size.ws_row;
   g_autofree char *fitted = terminal_fit(text, size.ws_col - 1, FIT_LEFT);
   dprintf(STDERR_FILENO, SAVE_CURSOR "\033[%d;1H\033[0;7m%s" RESTORE_CURSOR, line->rows, fitted);

@@ -1,4 +1,5 @@
-/* Progress on the terminal's last row, kept out of the rows that the program's output scrolls in. */
+/* Progress on the terminal's last row, kept out of the rows that the program's output scrolls in.
+ */
 #pragma once
 
 #include <stdbool.h>

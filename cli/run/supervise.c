@@ -49,13 +49,15 @@ static void handle_signal(struct supervisor *supervisor, const struct signalfd_s
   }
   /* What the terminal sends reaches the program directly, and so does what it sends its group. */
   pid_t sender = (pid_t)info->ssi_pid;
-  if (supervisor->program && info->ssi_code <= 0 && sender != supervisor->program && sender != getpid())
+  if (supervisor->program && info->ssi_code <= 0 && sender != supervisor->program &&
+      sender != getpid())
     kill(supervisor->program, number);
   if (number == SIGTSTP) {
     status_line_remove(&supervisor->status_line);
     raise(SIGSTOP);
   }
-  supervisor->interrupted |= number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+  supervisor->interrupted |=
+      number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
 }
 
 static void show_status(struct supervisor *supervisor, const char *text) {
@@ -63,24 +65,27 @@ static void show_status(struct supervisor *supervisor, const char *text) {
       supervisor->task->launches > 1
           ? g_strdup_printf("run %d of %d, ", supervisor->launch, supervisor->task->launches)
           : g_strdup("");
-  g_autofree char *line = g_strdup_printf(" causal: %s%.0f s, %s", launch,
-                                          (double)(clock_now() - supervisor->began_ns) / SECOND, text);
+  g_autofree char *line = g_strdup_printf(
+      " causal: %s%.0f s, %s", launch, (double)(clock_now() - supervisor->began_ns) / SECOND, text);
   status_line_show(&supervisor->status_line, line);
 }
 
 static void handle_message(struct supervisor *supervisor, const char *word, const char *text) {
   supervisor->ready |= !strcmp(word, SAY_READY);
-  supervisor->settled |= !strcmp(word, SAY_SETTLED) && supervisor->task->options->words.until_settled;
+  supervisor->settled |=
+      !strcmp(word, SAY_SETTLED) && supervisor->task->options->words.until_settled;
   if (!strcmp(word, SAY_STATUS) && supervisor->program) show_status(supervisor, text);
   if (!strcmp(word, SAY_NOTE) && !supervisor->task->quiet) complain("%s", text);
 }
 
 static void handle_events(struct supervisor *supervisor, instant_ns until_ns) {
-  struct pollfd watched[] = {{supervisor->signals, POLLIN}, {supervisor->channel.descriptor, POLLIN}};
+  struct pollfd watched[] = {{supervisor->signals, POLLIN},
+                             {supervisor->channel.descriptor, POLLIN}};
   struct timespec timeout = ns_to_timespec(ns_max(until_ns - clock_now(), 0));
   ppoll(watched, G_N_ELEMENTS(watched), &timeout, NULL);
   struct signalfd_siginfo info;
-  while (read(supervisor->signals, &info, sizeof info) == sizeof info) handle_signal(supervisor, &info);
+  while (read(supervisor->signals, &info, sizeof info) == sizeof info)
+    handle_signal(supervisor, &info);
   if (!watched[1].revents) return;
   channel_fill(&supervisor->channel);
   for (char *word = NULL, *text = NULL; channel_take(&supervisor->channel, &word, &text);) {

@@ -6,7 +6,8 @@
 #define BORROWED_FREEDOM 4.0
 enum { FEWEST_FOR_OUTLIERS = 3 };
 
-/* Where the line's own time comes in rare bursts, a slow window is the signal, not a disturbance. */
+/* Where the line's own time comes in rare bursts, a slow window is the signal, not a disturbance.
+ */
 static bool earns_steadily(const struct trial *trials, uint32_t count) {
   double credit_ns = 0, expected_ns = 0, spread_ns = 0;
   for (uint32_t i = 0; i < count; i++) {
@@ -43,7 +44,8 @@ static void discount_outliers(struct fit *fit) {
   double usual = trials_median(values);
   g_array_set_size(values, 0);
   for (uint32_t i = 0; i < fit->count; i++)
-    g_array_append_vals(values, &(double){square(residual_ns(fit, i, usual)) / expected_ns(fit, i)}, 1);
+    g_array_append_vals(values, &(double){square(residual_ns(fit, i, usual)) / expected_ns(fit, i)},
+                        1);
   double noise = MAX(2.2 * trials_median(values), fit->all->steady_noise);
   for (uint32_t i = 0; i < fit->count; i++) {
     double deviation_ns = sqrt(noise * expected_ns(fit, i)) + expected_ns(fit, i) / 1000;

@@ -1,5 +1,6 @@
 /* Criticality: the cost that a program saves for each unit of time taken off a line. It is 1 for a
- * line on the critical path and 0 for one beside it, and is all that experiments have to measure. */
+ * line on the critical path and 0 for one beside it, and is all that experiments have to measure.
+ */
 #pragma once
 
 #include "analysis/trials.h"

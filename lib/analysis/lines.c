@@ -17,7 +17,8 @@ static uint32_t pool_target(struct pooled_lines *pool, GHashTable *known, const 
   if (number) {
     g_free(key);
   } else {
-    struct pooled_line line = {{target->kind, file, target->function, target->source, target->line}};
+    struct pooled_line line = {
+        {target->kind, file, target->function, target->source, target->line}};
     g_array_append_val(pool->lines, line);
     number = pool->lines->len;
     g_hash_table_insert(known, key, GUINT_TO_POINTER(number));

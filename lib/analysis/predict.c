@@ -57,7 +57,8 @@ static double untested_points(const struct point_context *point, const struct po
                               const bool *tested) {
   double most_ns = 0;
   for (guint i = 0; i < pool->lines->len; i++)
-    if (!tested[i]) most_ns = MAX(most_ns, g_array_index(pool->lines, struct pooled_line, i).measured_ns);
+    if (!tested[i])
+      most_ns = MAX(most_ns, g_array_index(pool->lines, struct pooled_line, i).measured_ns);
   return point->visits > 0 ? IMPACT_SPEEDUP * most_ns / point->visits / point->trials->cost_ns : 0;
 }
 

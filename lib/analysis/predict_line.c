@@ -27,7 +27,8 @@ GPtrArray *baseline_measurements(const struct trials *trials) {
 }
 
 static struct estimate with_margin(double value, double margin) {
-  margin = sqrt(square(margin) + square(METHOD_MARGIN_POINTS) + square(METHOD_MARGIN_SHARE * value));
+  margin =
+      sqrt(square(margin) + square(METHOD_MARGIN_POINTS) + square(METHOD_MARGIN_SHARE * value));
   value = CLAMP(value, -1e6, 100);
   return (struct estimate){value, MAX(value - margin, -1e6), MIN(value + margin, 100)};
 }
@@ -55,9 +56,10 @@ static struct estimate estimate_mean(const struct point_context *point,
     criticality = criticality_temper(criticality, point->kind);
   double weight = weight_of(point, line, trials, count), most = weight * speedup;
   double value = criticality.value * most;
-  double sampling = point->imported ? 0
-                                    : NORMAL_95 * sqrt((1 - MIN(weight, 0.75)) /
-                                                       (double)MAX(line->identity.samples, 1));
+  double sampling =
+      point->imported
+          ? 0
+          : NORMAL_95 * sqrt((1 - MIN(weight, 0.75)) / (double)MAX(line->identity.samples, 1));
   bool extrapolated = trials[0].speedup != speedup || trials[count - 1].speedup != speedup;
   return with_margin(value, sqrt(square(criticality.margin * most) + square(sampling * value) +
                                  square(extrapolated * EXTRAPOLATION_SHARE * value)));

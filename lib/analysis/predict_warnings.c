@@ -86,10 +86,11 @@ static void explain_point(GPtrArray *warnings, const struct point_prediction *po
          "longer, repeat with -n, or move it into a loop that turns more often.",
          point->name, point->visits);
   else if (metric != METRIC_MEAN && point->kind == POINT_FLOW)
-    warn(warnings,
-         "Too few requests of \"%s\" for that percentile: each line needs at least %" G_GINT64_FORMAT
-         ". Run longer, or name the lines with --fixed-line.",
-         point->name, percentile_requests_needed(metric_quantile(metric)));
+    warn(
+        warnings,
+        "Too few requests of \"%s\" for that percentile: each line needs at least %" G_GINT64_FORMAT
+        ". Run longer, or name the lines with --fixed-line.",
+        point->name, percentile_requests_needed(metric_quantile(metric)));
   else if (overview->wall_ns < SHORTEST_RUN && !overview->explained)
     warn(warnings, "The run was too short (%.0f ms) to finish an experiment. Repeat it with -n 50.",
          overview->wall_ns / MILLISECOND);

@@ -20,9 +20,8 @@ void trials_finish(struct trials *trials) {
   g_array_unref(trials->trials);
 }
 
-static const struct measurement *find_measurement(const struct run *run,
-                                                  const struct experiment *experiment,
-                                                  uint32_t point) {
+static const struct measurement *
+find_measurement(const struct run *run, const struct experiment *experiment, uint32_t point) {
   for (uint32_t i = 0; i < experiment->measurement_count; i++) {
     const struct measurement *measurement =
         RUN_AT(run, measurements, measurement, experiment->first_measurement + i);

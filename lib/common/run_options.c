@@ -86,8 +86,10 @@ static bool parse_speedups(struct run_options *options, GError **error) {
     guint64 speedup = 0;
     g_strstrip(g_strdelimit(*part, "%", ' '));
     if (!g_ascii_string_to_unsigned(*part, 10, 0, 100, &speedup, NULL))
-      return FAIL(error, "\"%s\" is not a speedup.\nGive whole percentages from 0 to 100, as in "
-                         "--speedups 0,50.", *part);
+      return FAIL(error,
+                  "\"%s\" is not a speedup.\nGive whole percentages from 0 to 100, as in "
+                  "--speedups 0,50.",
+                  *part);
     if (speedup) g_array_append_vals(options->speedups, &(uint32_t){(uint32_t)speedup}, 1);
   }
   return true;
@@ -104,14 +106,18 @@ static bool parse_places(struct run_options *options, GError **error) {
   for (char **text = options->words.fixed_lines; text && *text; text++) {
     struct source_line line;
     if (!source_line_parse(*text, &line))
-      return FAIL(error, "\"%s\" is not a line.\nWrite FILE:LINE, as in --fixed-line parse.c:88, "
-                         "or use --fixed-function.", *text);
+      return FAIL(error,
+                  "\"%s\" is not a line.\nWrite FILE:LINE, as in --fixed-line parse.c:88, "
+                  "or use --fixed-function.",
+                  *text);
     g_array_append_val(options->fixed_lines, line);
   }
   for (char **text = options->words.source_maps; text && *text; text++)
     if (!strchr(*text, '='))
-      return FAIL(error, "\"%s\" is not a source map.\nWrite OLD=NEW, as in --source-map "
-                         "/build=/home/me/src.", *text);
+      return FAIL(error,
+                  "\"%s\" is not a source map.\nWrite OLD=NEW, as in --source-map "
+                  "/build=/home/me/src.",
+                  *text);
   return true;
 }
 
@@ -122,8 +128,10 @@ static bool parse_limits(struct run_options *options, GError **error) {
     return FAIL(error, "\"%s\" is not a duration.\nGive seconds, as in --duration 10.",
                 words->duration);
   if (words->max_slowdown && !parse_positive(words->max_slowdown, "%", 1e6, &percent))
-    return FAIL(error, "\"%s\" is not a slowdown.\nGive a percentage above 0, as in "
-                       "--max-slowdown 5.", words->max_slowdown);
+    return FAIL(error,
+                "\"%s\" is not a slowdown.\nGive a percentage above 0, as in "
+                "--max-slowdown 5.",
+                words->max_slowdown);
   options->duration_ns = (duration_ns)(seconds * SECOND);
   bool chosen_by_user = options->guided || options->speedups || words->end_to_end;
   options->max_slowdown = percent > 0 || chosen_by_user ? percent / 100 : DEFAULT_MAX_SLOWDOWN;
@@ -136,8 +144,8 @@ bool run_options_parse(struct run_options *options, GError **error) {
   options->guided = words->fixed_lines || words->fixed_functions;
   options->by_function = !g_strcmp0(words->granularity, "function");
   options->timer_only = !g_strcmp0(words->sampler, "timer");
-  return check_choice("granularity", words->granularity,
-                      (const char *[]){"line", "function", NULL}, error) &&
+  return check_choice("granularity", words->granularity, (const char *[]){"line", "function", NULL},
+                      error) &&
          check_choice("sampler", words->sampler, (const char *[]){"auto", "perf", "timer", NULL},
                       error) &&
          parse_speedups(options, error) && parse_places(options, error) &&

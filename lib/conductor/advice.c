@@ -33,7 +33,8 @@ static const struct note troubles[TROUBLE_COUNT] = {
 
 static void note_troubles(struct advice *advice) {
   for (int i = 0; i < TROUBLE_COUNT; i++) {
-    if (advice->troubles_noted & 1U << i || !LOAD(advice->binaries->stage->status.troubles[i])) continue;
+    if (advice->troubles_noted & 1U << i || !LOAD(advice->binaries->stage->status.troubles[i]))
+      continue;
     advice->troubles_noted |= 1U << i;
     note_add(advice->binaries->run, troubles[i].code, "%s", troubles[i].text);
   }
@@ -44,12 +45,14 @@ static const struct module *busiest_module(const struct run *run) {
   g_autofree int64_t *counts = g_new0(int64_t, run->modules->len + 1);
   for (guint i = 0; i < run->samples->len; i++) {
     const struct sample *sample = RUN_AT(run, samples, sample, i);
-    uint32_t module = RUN_AT(run, frames, frame, RUN_AT(run, stacks, stack, sample->stack)->frame)->module;
+    uint32_t module =
+        RUN_AT(run, frames, frame, RUN_AT(run, stacks, stack, sample->stack)->frame)->module;
     if (module != NO_INDEX) counts[module] += sample->count;
   }
   uint32_t best = NO_INDEX;
   for (guint i = 0; i < run->modules->len; i++)
-    if (RUN_AT(run, modules, module, i)->in_scope && (best == NO_INDEX || counts[i] >= counts[best]))
+    if (RUN_AT(run, modules, module, i)->in_scope &&
+        (best == NO_INDEX || counts[i] >= counts[best]))
       best = i;
   return best == NO_INDEX ? NULL : RUN_AT(run, modules, module, best);
 }
@@ -92,7 +95,8 @@ static void check_fixed_line(const struct binaries *binaries, const struct sourc
   for (guint i = 0; i < binaries->files->len; i++) {
     const struct binary_file *file = binaries->files->pdata[i];
     if (!file->has_lines) continue;
-    enum line_search found = debuginfo_find_line(file->info, line->file, line->line, NULL, &nearest);
+    enum line_search found =
+        debuginfo_find_line(file->info, line->file, line->line, NULL, &nearest);
     best = MIN(best, found);
   }
   if (best == LINE_HAS_NO_CODE)
@@ -129,7 +133,8 @@ static void check_lines(const struct binaries *binaries, int64_t samples, bool l
   for (guint i = 0; i < binaries->files->len; i++)
     any_lines |= ((struct binary_file *)binaries->files->pdata[i])->has_lines;
   bool blind = !any_lines && !options->by_function && !options->words.fixed_functions;
-  if (!binaries->run->targets->len && (blind || (last && samples >= ENOUGH_SAMPLES / 10 && !options->guided)))
+  if (!binaries->run->targets->len &&
+      (blind || (last && samples >= ENOUGH_SAMPLES / 10 && !options->guided)))
     explain_no_targets(binaries);
   for (guint i = 0; any_lines && i < options->fixed_lines->len; i++)
     check_fixed_line(binaries, &g_array_index(options->fixed_lines, struct source_line, i), last);

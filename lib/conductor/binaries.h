@@ -17,8 +17,8 @@ struct binaries {
   struct stage *stage;
   struct run *run;
   const struct run_options *options;
-  GPtrArray *files;                              /* of struct binary_file * */
-  struct binary_file *by_number[STAGE_MODULES];  /* several numbers may share one */
+  GPtrArray *files;                             /* of struct binary_file * */
+  struct binary_file *by_number[STAGE_MODULES]; /* several numbers may share one */
 };
 
 void binaries_init(struct binaries *binaries, struct stage *stage, struct run *run,

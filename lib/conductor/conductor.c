@@ -36,17 +36,21 @@ static void join_parts(struct conductor *conductor, instant_ns now) {
                 places_new(&conductor->binaries), flow_recorder_new(&stage->flows, run));
   conductor->points.stage = stage;
   conductor->points.run = run;
-  conductor->experimenter = (struct experimenter){
-      stage, conductor->file.settings.cores, run, &conductor->recorder, &conductor->points,
-      .run_began_ns = now};
+  conductor->experimenter = (struct experimenter){stage,
+                                                  conductor->file.settings.cores,
+                                                  run,
+                                                  &conductor->recorder,
+                                                  &conductor->points,
+                                                  .run_began_ns = now};
   rate_table_init(&conductor->experimenter.rates);
-  planner_init(&conductor->planner, options->speedups, budget_for_experiments(options->max_slowdown),
-               options->guided, g_random_int());
+  planner_init(&conductor->planner, options->speedups,
+               budget_for_experiments(options->max_slowdown), options->guided, g_random_int());
   conductor->advice.binaries = &conductor->binaries;
   run->totals.sampler = "timer";
   conductor->sampler_known = options->timer_only;
   if (!options->timer_only) perf_probe_start(&conductor->probe);
-  if (options->guided) note_add(run, NOTE_GUIDED, "Only the lines that were asked for were tested.");
+  if (options->guided)
+    note_add(run, NOTE_GUIDED, "Only the lines that were asked for were tested.");
   conductor->launch_point = run->points->len;
   if (options->words.end_to_end)
     g_array_append_vals(run->points, &(struct point){"end-to-end", POINT_THROUGHPUT}, 1);
@@ -124,7 +128,8 @@ static duration_ns elapsed(const struct conductor *conductor, instant_ns now) {
 
 static void set_headline(struct conductor *conductor, const struct predictions *predictions) {
   g_clear_pointer(&conductor->headline, g_free);
-  const struct point_prediction *point = (struct point_prediction *)(void *)predictions->points->data;
+  const struct point_prediction *point =
+      (struct point_prediction *)(void *)predictions->points->data;
   if (!predictions->points->len || !point->lines->len) return;
   const struct line_prediction *best = &g_array_index(point->lines, struct line_prediction, 0);
   g_autofree char *file = g_path_get_basename(best->file);
@@ -206,12 +211,14 @@ static void forget_old_experiments(struct conductor *conductor) {
 static void write_out(struct conductor *conductor, bool everything, instant_ns now) {
   struct totals *totals = &conductor->run->totals;
   totals->wall_ns = elapsed(conductor, now);
-  totals->slowdown_ns = ns_clamp((duration_ns)conductor->experimenter.slowdown_ns, 0, totals->wall_ns);
+  totals->slowdown_ns =
+      ns_clamp((duration_ns)conductor->experimenter.slowdown_ns, 0, totals->wall_ns);
   totals->sampling_ns = ns_clamp(LOAD(conductor->file.stage->status.sampling_ns), 0, INT64_MAX / 2);
   totals->conductor_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID);
   if (everything) flow_recorder_update(conductor->recorder.flows);
   g_autoptr(GError) error = NULL;
-  if ((everything ? profile_writer_flush : profile_writer_flush_experiments)(conductor->writer, &error))
+  if ((everything ? profile_writer_flush : profile_writer_flush_experiments)(conductor->writer,
+                                                                             &error))
     forget_old_experiments(conductor);
   else
     note_add(conductor->run, "write-failed", "%s", error->message);
@@ -226,8 +233,10 @@ static bool observe(struct conductor *conductor, instant_ns now) {
   bool flowing = flow_recorder_ends(conductor->recorder.flows, conductor->experimenter.number) >= 0;
   bool visited = point_watch_update(&conductor->points, now) || flowing;
   if (conductor->options->words.end_to_end) return true;
-  if (visited) recorder_confirm(&conductor->recorder, true);
-  else if (!conductor->progressing) recorder_confirm(&conductor->recorder, false);
+  if (visited)
+    recorder_confirm(&conductor->recorder, true);
+  else if (!conductor->progressing)
+    recorder_confirm(&conductor->recorder, false);
   conductor->progressing |= visited;
   for (uint32_t i = 0; i < conductor->points.count; i++)
     flowing |= point_watch_is_active(&conductor->points.points[i], now);
@@ -258,7 +267,8 @@ static instant_ns run_experiments(struct conductor *conductor, bool progressing,
       write_out(conductor, false, now);
     }
   }
-  if (!progressing) return now + ns_clamp((now - conductor->launched_ns) / 8, IDLE_TICK, LONGEST_TICK);
+  if (!progressing)
+    return now + ns_clamp((now - conductor->launched_ns) / 8, IDLE_TICK, LONGEST_TICK);
   struct plan plan = make_plan(conductor, now);
   /* Reading DWARF and planning take time, which must not eat into the settling. */
   now = ns_max(now, clock_now());
@@ -273,7 +283,8 @@ instant_ns conductor_tick(struct conductor *conductor, instant_ns now) {
   if (now >= conductor->flush_ns) {
     advise(&conductor->advice, elapsed(conductor, now), conductor->recorder.samples, false);
     write_out(conductor, true, now);
-    conductor->flush_ns = now + ns_clamp(elapsed(conductor, now) / 4, 100 * MILLISECOND, 5 * SECOND);
+    conductor->flush_ns =
+        now + ns_clamp(elapsed(conductor, now) / 4, 100 * MILLISECOND, 5 * SECOND);
   }
   if (conductor->options->words.end_to_end) return now + LONGEST_TICK;
   return ns_min(run_experiments(conductor, progressing, now), now + LONGEST_TICK);

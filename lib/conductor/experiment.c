@@ -98,13 +98,13 @@ static uint32_t lasting_doubts(const struct stage_status *status) {
 
 static void append_experiment(struct experimenter *experimenter, uint32_t first_measurement) {
   struct run *run = experimenter->run;
-  struct experiment experiment = {
-      experimenter->plan.target,
-      experimenter->plan.speedup,
-      experimenter->began_ns - experimenter->run_began_ns,
-      recorder_take_doubts(experimenter->recorder) | lasting_doubts(&experimenter->stage->status),
-      first_measurement,
-      run->measurements->len - first_measurement};
+  struct experiment experiment = {experimenter->plan.target,
+                                  experimenter->plan.speedup,
+                                  experimenter->began_ns - experimenter->run_began_ns,
+                                  recorder_take_doubts(experimenter->recorder) |
+                                      lasting_doubts(&experimenter->stage->status),
+                                  first_measurement,
+                                  run->measurements->len - first_measurement};
   g_array_append_val(run->experiments, experiment);
 }
 
@@ -126,7 +126,8 @@ static double lost_share(struct experimenter *experimenter, const struct measure
 static void count_slowdown(struct experimenter *experimenter, uint32_t first, instant_ns now) {
   double lost = -1, pause_ns = (double)pause_since_start(experimenter);
   for (uint32_t i = first; i < experimenter->run->measurements->len; i++) {
-    double share = lost_share(experimenter, RUN_AT(experimenter->run, measurements, measurement, i));
+    double share =
+        lost_share(experimenter, RUN_AT(experimenter->run, measurements, measurement, i));
     lost = MAX(lost, share);
   }
   double lost_ns = lost > -1 ? lost * (double)(now - experimenter->began_ns) : pause_ns;

@@ -19,8 +19,8 @@ struct session {
   struct run_options options;
   struct conductor *conductor;
   struct channel channel;
-  int program;        /* under a bare preload, a pidfd for the process that started us; else -1 */
-  bool commanded;     /* `causal run` still decides when the run ends */
+  int program;    /* under a bare preload, a pidfd for the process that started us; else -1 */
+  bool commanded; /* `causal run` still decides when the run ends */
   bool preloaded, said_settled;
   guint notes_said;
   instant_ns status_ns, used_ns;

@@ -9,7 +9,7 @@
 struct perf_probe {
   GThread *thread;
   int descriptor;
-  int failure;               /* the errno that perf_event_open gave; 0 if the kernel is too old */
+  int failure; /* the errno that perf_event_open gave; 0 if the kernel is too old */
   _Atomic int sampler_plus_one; /* 0 until known */
 };
 

@@ -26,7 +26,8 @@ struct places {
   guint8 slots_taken[STAGE_ROLES / 8];
 };
 
-#define TARGET_PLACES(places, index) (&g_array_index((places)->targets, struct target_places, index))
+#define TARGET_PLACES(places, index)                                                               \
+  (&g_array_index((places)->targets, struct target_places, index))
 
 struct places *places_new(struct binaries *binaries) {
   struct places *places = g_new0(struct places, 1);
@@ -45,7 +46,8 @@ struct places *places_new(struct binaries *binaries) {
 }
 
 void places_free(struct places *places) {
-  for (guint i = 0; i < places->targets->len; i++) g_ptr_array_unref(TARGET_PLACES(places, i)->places);
+  for (guint i = 0; i < places->targets->len; i++)
+    g_ptr_array_unref(TARGET_PLACES(places, i)->places);
   g_array_unref(places->targets);
   g_hash_table_unref(places->target_indexes);
   g_hash_table_unref(places->kernel_functions);
@@ -58,7 +60,8 @@ void places_free(struct places *places) {
 }
 
 static bool is_function(const struct places *places, uint32_t target) {
-  return target != NO_INDEX && RUN_AT(places->run, targets, target, target)->kind == TARGET_FUNCTION;
+  return target != NO_INDEX &&
+         RUN_AT(places->run, targets, target, target)->kind == TARGET_FUNCTION;
 }
 
 static enum role role_of(const struct places *places, const struct place *place) {
@@ -137,7 +140,8 @@ static uint32_t join_target(struct places *places, struct place *place, enum tar
   if (number) {
     g_free(key);
   } else {
-    target.source = kind == TARGET_LINE ? sources_line(places->sources, target.file, target.line) : "";
+    target.source =
+        kind == TARGET_LINE ? sources_line(places->sources, target.file, target.line) : "";
     g_array_append_val(run->targets, target);
     g_array_append_vals(places->targets, &(struct target_places){g_ptr_array_new(), selectable}, 1);
     number = run->targets->len;
@@ -152,12 +156,17 @@ static void add_frame(struct places *places, struct place *place, const struct b
   const struct run_options *options = places->binaries->options;
   struct run *run = places->run;
   bool fixed = source->file && is_fixed_line(options, source);
-  bool in_scope = file->has_lines && source->file &&
-                  (fixed || scope_has_source((const char *const *)options->words.source_scope,
-                                             source->file));
+  bool in_scope =
+      file->has_lines && source->file &&
+      (fixed || scope_has_source((const char *const *)options->words.source_scope, source->file));
   struct frame frame = {run_intern(run, source->function ?: ""),
-                        source->file ? sources_add(places->sources, source->file, in_scope) : NO_INDEX,
-                        source->line, file->module, code_offset(place->address), in_scope, inlined};
+                        source->file ? sources_add(places->sources, source->file, in_scope)
+                                     : NO_INDEX,
+                        source->line,
+                        file->module,
+                        code_offset(place->address),
+                        in_scope,
+                        inlined};
   g_array_append_val(run->frames, frame);
   place->frame_count++;
 
@@ -165,7 +174,8 @@ static void add_frame(struct places *places, struct place *place, const struct b
   if (in_scope && !place->in_scope) {
     place->in_scope = true;
     if (frame.line && !by_function)
-      place->line_target = join_target(places, place, TARGET_LINE, &frame, fixed || !options->guided);
+      place->line_target =
+          join_target(places, place, TARGET_LINE, &frame, fixed || !options->guided);
   }
   bool users_function = in_scope || (file->in_scope && !file->has_lines);
   if (*frame.function && place->function_count < PLACE_FUNCTIONS &&
@@ -185,8 +195,8 @@ static struct place *new_place(struct places *places, code_address address) {
 
 static void add_bare_frame(struct places *places, struct place *place, const char *function,
                            uint32_t module, bool kernel) {
-  struct frame frame = {run_intern(places->run, function), NO_INDEX, 0, module,
-                        code_offset(place->address), .kernel = kernel};
+  struct frame frame = {run_intern(places->run, function), NO_INDEX,        0, module,
+                        code_offset(place->address),       .kernel = kernel};
   g_array_append_val(places->run->frames, frame);
   place->frame_count = 1;
 }

@@ -14,10 +14,10 @@ enum { RANKED = 4, MOST_RIVALS = 16, FEWEST_FOR_CURVE = 6, CURVE_TURN = 5 };
 static const uint32_t curve_speedups[] = {100, 25, 75};
 
 struct belief {
-  double doubt;             /* how much one more experiment is worth */
-  uint32_t experiments;     /* that it rests on */
-  uint32_t planned;         /* since */
-  uint32_t turns;           /* through a list of speedups */
+  double doubt;         /* how much one more experiment is worth */
+  uint32_t experiments; /* that it rests on */
+  uint32_t planned;     /* since */
+  uint32_t turns;       /* through a list of speedups */
   bool worth_it;
 };
 
@@ -77,15 +77,16 @@ void planner_learn(struct planner *planner, const struct run *run,
   g_autoptr(GHashTable) targets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; i < run->targets->len; i++) {
     const struct target *target = RUN_AT(run, targets, target, i);
-    g_hash_table_insert(targets,
-                        line_key(target->kind, target_file(run, target), target->line, target->function),
-                        GUINT_TO_POINTER(i + 1));
+    g_hash_table_insert(
+        targets, line_key(target->kind, target_file(run, target), target->line, target->function),
+        GUINT_TO_POINTER(i + 1));
     struct belief *belief = belief_of(planner, i);
     *belief = (struct belief){.planned = belief->planned, .turns = belief->turns};
   }
   bool tested = false, unsettled = false;
   for (guint i = 0; i < predictions->points->len; i++) {
-    const struct point_prediction *point = &g_array_index(predictions->points, struct point_prediction, i);
+    const struct point_prediction *point =
+        &g_array_index(predictions->points, struct point_prediction, i);
     learn_point(planner, targets, point->lines);
     tested |= point->lines->len > 0;
     unsettled |= point->lines->len && !point->settled;
@@ -98,8 +99,8 @@ static double worth_of(struct planner *planner, const struct candidate *candidat
   double tries = 1.0 + belief->experiments + belief->planned;
   if (planner->guided) return 1 / tries;
   /* A line cannot matter more than its time allows. */
-  double doubt = belief->experiments ? MIN(belief->doubt, candidate->most_points)
-                                     : candidate->most_points;
+  double doubt =
+      belief->experiments ? MIN(belief->doubt, candidate->most_points) : candidate->most_points;
   /* No verdict rests on one experiment, however quiet the machine seemed. */
   if (belief->experiments < 3) doubt = MAX(doubt, candidate->most_points / (2 * tries));
   return doubt / pow(tries, 0.35) / (1 + belief->planned);
@@ -156,7 +157,8 @@ static void choose_experiment(struct planner *planner, const struct situation *s
   belief->planned++;
   planner->experiments++;
   if (planner->speedups)
-    plan->speedup = g_array_index(planner->speedups, uint32_t, belief->turns++ % planner->speedups->len);
+    plan->speedup =
+        g_array_index(planner->speedups, uint32_t, belief->turns++ % planner->speedups->len);
   else if (for_curve)
     plan->speedup = curve_speedups[belief->turns++ % G_N_ELEMENTS(curve_speedups)];
   else

@@ -29,7 +29,8 @@ static bool update_point(struct point_watch *watch, uint32_t number, instant_ns 
   struct point *point = RUN_AT(watch->run, points, point, watched->index);
   uint64_t visits = MAX(LOAD(shared->visits), LOAD(shared->counted_visits.count));
   point->visits = growing(point->visits, visits);
-  point->begins = growing(point->begins, MAX(LOAD(shared->begins), LOAD(shared->counted_begins.count)));
+  point->begins =
+      growing(point->begins, MAX(LOAD(shared->begins), LOAD(shared->counted_begins.count)));
   uint64_t fresh = visits - watched->visits;
   if (!fresh) return false;
   if (watched->moved_ns) {
@@ -61,7 +62,8 @@ bool point_watch_measure(const struct point_watch *watch, uint32_t point, uint32
                          struct measurement *out) {
   const struct stage_edge *opening = &watch->stage->points[point].opening;
   const struct stage_edge *closing = &watch->stage->points[point].closing;
-  if (atomic_load(&opening->experiment) != experiment || atomic_load(&closing->experiment) != experiment)
+  if (atomic_load(&opening->experiment) != experiment ||
+      atomic_load(&closing->experiment) != experiment)
     return false;
   *out = (struct measurement){
       .point = watch->points[point].index,

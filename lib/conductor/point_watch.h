@@ -5,9 +5,9 @@
 #include "stage/stage.h"
 
 struct watched_point {
-  uint32_t index;   /* in the run */
-  uint64_t visits;  /* as last read */
-  instant_ns moved_ns;  /* when that last changed; 0 if it never did */
+  uint32_t index;        /* in the run */
+  uint64_t visits;       /* as last read */
+  instant_ns moved_ns;   /* when that last changed; 0 if it never did */
   duration_ns period_ns; /* lately, on the real clock; 0 until known */
 };
 

@@ -66,7 +66,8 @@ static void count_samples(const struct history *history, uint32_t target, GHashT
 }
 
 static double share_of(const struct tally *tally) {
-  return tally->samples && tally->total_ns > 0 ? CLAMP(tally->selected_ns / tally->total_ns, 0, 1) : 0;
+  return tally->samples && tally->total_ns > 0 ? CLAMP(tally->selected_ns / tally->total_ns, 0, 1)
+                                               : 0;
 }
 
 static bool differs(const struct segment_tally *own, const struct segment_tally *all) {

@@ -8,9 +8,10 @@
 enum { MOST_THREADS = 256, MOST_STACKS = 1 << 18, MOST_ROWS = 1 << 17, MOST_TRACES = 1 << 17 };
 #define HEAVIEST_SAMPLE (3600 * SECOND)
 
-G_STATIC_ASSERT((int)SIGN_SPINNING == DOUBT_SPINNING && (int)SIGN_UNSEEN_WAITS == DOUBT_UNSEEN_WAITS &&
-                (int)SIGN_PACED == DOUBT_PACED && (int)SIGN_OUTSIDE == DOUBT_OUTSIDE &&
-                (int)SIGN_IO_URING == DOUBT_IO_URING && (int)SIGN_CONTENTION == DOUBT_CONTENTION);
+G_STATIC_ASSERT((int)SIGN_SPINNING == DOUBT_SPINNING &&
+                (int)SIGN_UNSEEN_WAITS == DOUBT_UNSEEN_WAITS && (int)SIGN_PACED == DOUBT_PACED &&
+                (int)SIGN_OUTSIDE == DOUBT_OUTSIDE && (int)SIGN_IO_URING == DOUBT_IO_URING &&
+                (int)SIGN_CONTENTION == DOUBT_CONTENTION);
 G_STATIC_ASSERT((int)STATE_KERNEL == SAMPLE_KERNEL && (int)STATE_WAIT == SAMPLE_WAIT &&
                 (int)STATE_SLEEP == SAMPLE_SLEEP);
 
@@ -81,7 +82,8 @@ static struct trace *resolve(struct recorder *recorder, const struct stage_sampl
     place = i < sample->kernel_depth ? places_find_in_kernel(recorder->places, sample->frames[i])
                                      : places_find(recorder->places, sample->frames[i]);
     if (place->in_scope) line = place;
-    for (uint32_t j = 0; j < place->function_count; j++) add_target(targets, place->function_targets[j]);
+    for (uint32_t j = 0; j < place->function_count; j++)
+      add_target(targets, place->function_targets[j]);
     if (!folded) stack = push_place(recorder, stack, place);
   }
   if (stack == NO_INDEX)
@@ -108,7 +110,8 @@ static void forget_traces(struct recorder *recorder) {
       g_ptr_array_remove_index_fast(recorder->owned, i);
 }
 
-static const struct trace *find_trace(struct recorder *recorder, const struct stage_sample *sample) {
+static const struct trace *find_trace(struct recorder *recorder,
+                                      const struct stage_sample *sample) {
   uint64_t hash = sample->kernel_depth;
   for (uint32_t i = 0; i < sample->depth; i++) hash = stage_mix(hash ^ sample->frames[i]) + 1;
   struct trace *trace = g_hash_table_lookup(recorder->traces, GSIZE_TO_POINTER(hash));
@@ -148,7 +151,8 @@ static void add_row(struct recorder *recorder, const struct stage_sample_head *h
   }
   uint64_t key = stage_mix((uint64_t)row.stack << 32 | row.thread);
   key = stage_mix(stage_mix(key ^ ((uint64_t)row.step << 8 | row.state)) ^ row.object);
-  struct sample *sample = RUN_AT(run, samples, sample, find_or_add(recorder->rows, key, run->samples, &row));
+  struct sample *sample =
+      RUN_AT(run, samples, sample, find_or_add(recorder->rows, key, run->samples, &row));
   sample->count++;
   sample->time_ns = add_time(sample->time_ns, head->weight_ns);
 }
@@ -158,7 +162,8 @@ static void charge_targets(struct recorder *recorder, const struct target_set *s
   g_array_set_size(recorder->unconfirmed_ns, recorder->run->targets->len);
   for (uint32_t i = 0; i < set->count; i++) {
     struct target *target = RUN_AT(recorder->run, targets, target, set->targets[i]);
-    duration_ns *unconfirmed_ns = &g_array_index(recorder->unconfirmed_ns, duration_ns, set->targets[i]);
+    duration_ns *unconfirmed_ns =
+        &g_array_index(recorder->unconfirmed_ns, duration_ns, set->targets[i]);
     if (!*unconfirmed_ns) g_array_append_val(recorder->unconfirmed, set->targets[i]);
     *unconfirmed_ns = add_time(*unconfirmed_ns, weight_ns);
     target->time_ns = add_time(target->time_ns, weight_ns);
@@ -181,7 +186,8 @@ static void record(struct recorder *recorder, const struct stage_sample *sample)
 }
 
 /* Copies before it checks, since the program can change the slot at any time. */
-static bool copy_sample(const struct stage_slot *slot, uint64_t position, struct stage_sample *copy) {
+static bool copy_sample(const struct stage_slot *slot, uint64_t position,
+                        struct stage_sample *copy) {
   memcpy(copy, &slot->sample, offsetof(struct stage_sample, frames));
   if (copy->depth > STAGE_SAMPLE_FRAMES || copy->kernel_depth > copy->depth ||
       copy->head.state > STATE_SLEEP || copy->head.weight_ns <= 0)
@@ -196,11 +202,13 @@ void recorder_drain(struct recorder *recorder) {
   struct totals *totals = &recorder->run->totals;
   uint64_t written = atomic_load(&recorder->stage->ring.written);
   if (written - recorder->read > recorder->ring_slots) {
-    totals->dropped_samples += (int64_t)MIN(written - recorder->read - recorder->ring_slots, 1U << 24);
+    totals->dropped_samples +=
+        (int64_t)MIN(written - recorder->read - recorder->ring_slots, 1U << 24);
     recorder->read = written - recorder->ring_slots;
   }
   for (; recorder->read != written; recorder->read++) {
-    const struct stage_slot *slot = &recorder->stage->ring.slots[recorder->read % recorder->ring_slots];
+    const struct stage_slot *slot =
+        &recorder->stage->ring.slots[recorder->read % recorder->ring_slots];
     bool whole = atomic_load(&slot->position) == recorder->read + 1;
     /* Its writer may be about to finish, or may have been killed. */
     if (!whole && recorder->stuck_at != recorder->read + 1 && written - recorder->read < 64) {

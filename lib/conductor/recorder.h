@@ -13,10 +13,10 @@ struct recorder {
   struct places *places;
   struct flow_recorder *flows;
   struct history history;
-  uint64_t read;          /* the ring's next position */
-  uint64_t stuck_at;      /* a position, plus one, that was unfinished at the last drain */
-  int64_t samples;        /* in all */
-  GHashTable *traces;     /* a raw stack's hash to struct trace * */
+  uint64_t read;      /* the ring's next position */
+  uint64_t stuck_at;  /* a position, plus one, that was unfinished at the last drain */
+  int64_t samples;    /* in all */
+  GHashTable *traces; /* a raw stack's hash to struct trace * */
   GHashTable *stacks, *rows, *threads; /* to the run's indexes, plus one */
   GPtrArray *owned;
   GArray *unconfirmed_ns; /* for each target, its time since a point was last visited */

@@ -30,7 +30,8 @@ void sources_free(struct sources *sources) {
 
 static FILE *open_source(const char *path) {
   struct stat status;
-  bool readable = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size < LARGEST_FILE;
+  bool readable =
+      stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size < LARGEST_FILE;
   return readable ? fopen(path, "re") : NULL;
 }
 
@@ -71,12 +72,14 @@ const char *sources_line(struct sources *sources, uint32_t file, uint32_t line) 
   if (!stream) return "";
   g_autofree char *text = NULL;
   size_t capacity = 0;
-  bool found = fseek(stream, g_array_index(marks, long, (line - 1) / LINES_PER_MARK), SEEK_SET) == 0;
+  bool found =
+      fseek(stream, g_array_index(marks, long, (line - 1) / LINES_PER_MARK), SEEK_SET) == 0;
   for (uint32_t i = 0; found && i <= (line - 1) % LINES_PER_MARK; i++)
     found = getline(&text, &capacity, stream) > 0;
   fclose(stream);
   if (!found) return "";
   g_strdelimit(g_strstrip(text), "\t", ' ');
-  if (strlen(text) > LONGEST_TEXT) *(g_utf8_find_prev_char(text, text + LONGEST_TEXT) ?: text) = '\0';
+  if (strlen(text) > LONGEST_TEXT)
+    *(g_utf8_find_prev_char(text, text + LONGEST_TEXT) ?: text) = '\0';
   return run_intern(sources->run, text);
 }

@@ -41,14 +41,14 @@ static bool map_stage(struct stage_file *file) {
 bool stage_file_create(struct stage_file *file, const struct run_options *options, GError **error) {
   uint32_t cores = (uint32_t)CLAMP(sysconf(_SC_NPROCESSORS_CONF), 1, STAGE_CORES);
   uint32_t slots = 1U << g_bit_storage(cores * SLOTS_PER_CORE - 1);
-  *file = (struct stage_file){
-      .descriptor = -1,
-      .settings = {.version = STAGE_VERSION,
-                   .size = sizeof(struct stage),
-                   .nonce = (uint64_t)g_random_int() << 32 | g_random_int(),
-                   .cores = cores,
-                   .ring_slots = CLAMP(slots, FEWEST_SLOTS, STAGE_RING_SLOTS),
-                   .period_ns = budget_sampling_period(options->max_slowdown)}};
+  *file =
+      (struct stage_file){.descriptor = -1,
+                          .settings = {.version = STAGE_VERSION,
+                                       .size = sizeof(struct stage),
+                                       .nonce = (uint64_t)g_random_int() << 32 | g_random_int(),
+                                       .cores = cores,
+                                       .ring_slots = CLAMP(slots, FEWEST_SLOTS, STAGE_RING_SLOTS),
+                                       .period_ns = budget_sampling_period(options->max_slowdown)}};
   if (!list_call_points(&file->settings, options->words.progress, error)) return false;
   if (!map_stage(file))
     return FAIL(error,

@@ -14,7 +14,8 @@ typedef const struct timespec *when;
 #define FAILED_WITH(code) (result < 0 && errno == (code))
 #define OVERTIME_MS ((int)(overtime_ns / MILLISECOND))
 #define OVERTIME (&(struct timespec[]){ns_to_timespec(overtime_ns)}[0])
-#define OVERTIME_FROM(clock) (&(struct timespec[]){ns_to_timespec(clock_read(clock) + overtime_ns)}[0])
+#define OVERTIME_FROM(clock)                                                                       \
+  (&(struct timespec[]){ns_to_timespec(clock_read(clock) + overtime_ns)}[0])
 #define SHORT_STEP (100 * MICROSECOND)
 
 static bool lasts(when timeout) { return timeout && (timeout->tv_sec || timeout->tv_nsec); }

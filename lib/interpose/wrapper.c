@@ -6,8 +6,10 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-extern struct wrapped first_wrapped[] __asm__("__start_wrapped") __attribute__((visibility("hidden")));
-extern struct wrapped end_of_wrapped[] __asm__("__stop_wrapped") __attribute__((visibility("hidden")));
+extern struct wrapped first_wrapped[] __asm__("__start_wrapped")
+    __attribute__((visibility("hidden")));
+extern struct wrapped end_of_wrapped[] __asm__("__stop_wrapped")
+    __attribute__((visibility("hidden")));
 
 static long missing(void) {
   errno = ENOSYS;

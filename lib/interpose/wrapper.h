@@ -126,7 +126,8 @@ static inline bool wrapper_is_idle(const struct wrapped *wrapped, const void *si
 
 /* A wait that, when it times out early in virtual time, goes on for `overtime_ns` more: `again`
  * repeats the call for that long. */
-#define WAITS_ON(opener, call_kind, name, parameters, arguments, waited_on, timed_out, step, again) \
+#define WAITS_ON(opener, call_kind, name, parameters, arguments, waited_on, timed_out, step,       \
+                 again)                                                                            \
   WRAPPER(int, name, parameters) {                                                                 \
     COUNT_CALL(name);                                                                              \
     struct call call = {CALL_SITE, call_kind, (uintptr_t)(waited_on)};                             \

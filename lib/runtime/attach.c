@@ -26,8 +26,8 @@ static void map_stage(void *argument) {
   struct opening *opening = argument;
   struct stat status = {0};
   /* The conductor may be long gone, and its number someone else's: look before opening. */
-  if (SYSTEM(SYS_newfstatat, AT_FDCWD, opening->path, &status, 0) < 0 ||
-      !S_ISREG(status.st_mode) || status.st_size != sizeof(struct stage))
+  if (SYSTEM(SYS_newfstatat, AT_FDCWD, opening->path, &status, 0) < 0 || !S_ISREG(status.st_mode) ||
+      status.st_size != sizeof(struct stage))
     return;
   long descriptor = SYSTEM(SYS_openat, AT_FDCWD, opening->path, O_RDWR | O_CLOEXEC);
   if (descriptor < 0) return;

@@ -155,7 +155,8 @@ enum call_kind call_classify_sleep(struct thread *thread, duration_ns length_ns,
   /* Equal sleeps after equal work keep a beat too, but only by chance. */
   bool steady = llabs(step_ns - pacing->step_ns) < BEAT_TOLERANCE &&
                 llabs(length_ns - pacing->length_ns) > BEAT_TOLERANCE;
-  pacing->beats = steady ? (uint32_t)ns_min(pacing->beats + 2, 16) : pacing->beats - !!pacing->beats;
+  pacing->beats =
+      steady ? (uint32_t)ns_min(pacing->beats + 2, 16) : pacing->beats - !!pacing->beats;
   pacing->deadline_ns = deadline_ns;
   pacing->step_ns = step_ns;
   pacing->length_ns = length_ns;

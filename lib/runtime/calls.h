@@ -28,7 +28,8 @@ void call_pass_guarded(struct thread *thread, const void *site);
 
 /* Just after a wait timed out: how much longer it must last for virtual time to reach the timeout.
  * If that is not 0, the caller waits again, so that an event can still end the wait. */
-duration_ns call_overtime(struct thread *thread, const struct call *call, duration_ns granularity_ns);
+duration_ns call_overtime(struct thread *thread, const struct call *call,
+                          duration_ns granularity_ns);
 
 /* CALL_PACED_SLEEP if a sleep of this length continues a steady beat of the real clock, else
  * CALL_SLEEP. `absolute` says that it was asked for as a deadline. */

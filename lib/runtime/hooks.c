@@ -54,8 +54,8 @@ static void wait_end(void) { close_wait(CALL_SITE); }
 static void wake(void) { call_pass_unless_hot(CALL_SITE); }
 
 EXPORTED const struct causal_hooks causal_hooks_v1 = {
-    sizeof causal_hooks_v1, visit,     begin,        end,     wait_begin, wait_end, wake,
-    flow_begin,             flow_step, flow_suspend, flow_end};
+    sizeof causal_hooks_v1, visit,   begin, end, wait_begin, wait_end, wake, flow_begin, flow_step,
+    flow_suspend,           flow_end};
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the names are Coz's. */
 

@@ -1,4 +1,5 @@
-/* Starts the conductor under a bare LD_PRELOAD, so that the program sees no child and no SIGCHLD. */
+/* Starts the conductor under a bare LD_PRELOAD, so that the program sees no child and no SIGCHLD.
+ */
 #pragma once
 
 #include <stdbool.h>

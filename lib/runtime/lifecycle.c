@@ -78,8 +78,8 @@ void lifecycle_adopt_first_thread(void) {
   struct rlimit limit = {0};
   if (SYSTEM(SYS_gettid) == the_pid && getrlimit(RLIMIT_STACK, &limit) == 0) {
     uintptr_t size = limit.rlim_cur < LARGEST_FIRST_STACK ? limit.rlim_cur : LARGEST_FIRST_STACK;
-    thread->stack = (struct unwind_bounds){(uintptr_t)__libc_stack_end - size,
-                                           (uintptr_t)__libc_stack_end};
+    thread->stack =
+        (struct unwind_bounds){(uintptr_t)__libc_stack_end - size, (uintptr_t)__libc_stack_end};
   }
   signals_adopt_thread(false);
   start(thread, LOAD(the_stage->ledger.total_ns));

@@ -64,7 +64,8 @@ void samples_add_absence(struct thread *thread, enum stage_state state, duration
   if (away_ns < period_ns) {
     /* A random remainder gives each short absence a chance in proportion to its length. */
     if (!*unsampled_ns)
-      *unsampled_ns = (duration_ns)(stage_mix((uint64_t)thread->timeline.seen_ns) % (uint64_t)period_ns);
+      *unsampled_ns =
+          (duration_ns)(stage_mix((uint64_t)thread->timeline.seen_ns) % (uint64_t)period_ns);
     *unsampled_ns += away_ns;
     if (*unsampled_ns < period_ns) return;
     *unsampled_ns -= period_ns;
@@ -176,7 +177,8 @@ static void handle(void *argument) {
   /* A call that has just returned knows best what its time off the CPU was. */
   bool in_call = thread->call ? scoped_call : thread->in_hot_call && timeline_switched(thread);
   if (!in_call) timeline_settle_unmarked(thread, timeline_advance(thread, true));
-  duration_ns cpu_ns = in_call ? clock_read(CLOCK_THREAD_CPUTIME_ID) : thread->timeline.anchor_cpu_ns;
+  duration_ns cpu_ns =
+      in_call ? clock_read(CLOCK_THREAD_CPUTIME_ID) : thread->timeline.anchor_cpu_ns;
   sample->head.weight_ns = sampler_weigh(thread, interruption->info, cpu_ns, sample);
   bool waiting = in_call;
   if (sample->head.weight_ns >= LIGHTEST_SAMPLE) {

@@ -22,7 +22,9 @@ static _Atomic uint64_t shielded_signals;
 
 static THREAD_LOCAL bool adopted, program_blocks;
 
-static bool in_vfork_child(void) { return SYSTEM(SYS_getpid) != the_pid && current_thread && current_thread->active; }
+static bool in_vfork_child(void) {
+  return SYSTEM(SYS_getpid) != the_pid && current_thread && current_thread->active;
+}
 
 static void remember_action(const struct sigaction *action) {
   unsigned copy = (ADD(action_copies_made, 1) + 1) % ACTION_COPIES;
@@ -116,7 +118,8 @@ static int change_other_action(sigaction_function *real, int number, const struc
                                struct sigaction *before) {
   uint64_t bit = UINT64_C(1) << ((unsigned)(number - 1) % 64);
   bool was_shielded = LOAD(shielded_signals) & bit;
-  bool shield = wanted && wanted->sa_flags & SA_ONSTACK && !sigismember(&wanted->sa_mask, SAMPLE_SIGNAL);
+  bool shield =
+      wanted && wanted->sa_flags & SA_ONSTACK && !sigismember(&wanted->sa_mask, SAMPLE_SIGNAL);
   struct sigaction shielded;
   if (shield) {
     shielded = *wanted;
@@ -124,7 +127,8 @@ static int change_other_action(sigaction_function *real, int number, const struc
   }
   if (real(number, shield ? &shielded : wanted, before) != 0) return -1;
   if (before && was_shielded) sigdelset(&before->sa_mask, SAMPLE_SIGNAL);
-  if (wanted && shield != was_shielded && !in_vfork_child()) atomic_fetch_xor(&shielded_signals, bit);
+  if (wanted && shield != was_shielded && !in_vfork_child())
+    atomic_fetch_xor(&shielded_signals, bit);
   return 0;
 }
 

@@ -32,14 +32,14 @@ enum call_kind {
 
 /* The clocks, as last read. */
 struct timeline {
-  instant_ns seen_ns;            /* all time before this is accounted for */
-  instant_ns anchor_ns;          /* when the CPU clock was read */
-  duration_ns anchor_cpu_ns;     /* what it said */
-  uint32_t switches;             /* the perf page's count of context switches */
-  long voluntary, involuntary;   /* the kernel's counts of them */
-  long blocks;                   /* waits seen since those were read */
-  instant_ns unseen_until_ns;    /* it waited where no wrapper saw, not long before this */
-  bool overtime;                 /* it waits on after a timeout, which pays debt */
+  instant_ns seen_ns;              /* all time before this is accounted for */
+  instant_ns anchor_ns;            /* when the CPU clock was read */
+  duration_ns anchor_cpu_ns;       /* what it said */
+  uint32_t switches;               /* the perf page's count of context switches */
+  long voluntary, involuntary;     /* the kernel's counts of them */
+  long blocks;                     /* waits seen since those were read */
+  instant_ns unseen_until_ns;      /* it waited where no wrapper saw, not long before this */
+  bool overtime;                   /* it waits on after a timeout, which pays debt */
   duration_ns waited_ns, slept_ns; /* off the CPU, and not yet in a sample */
 };
 
@@ -47,13 +47,13 @@ struct sampler {
   int timer; /* plus one; 0 if none */
   struct perf_event_mmap_page *page;
   bool sees_kernel, perf_refused;
-  duration_ns period_ns;                    /* of the perf event */
-  duration_ns last_cpu_ns;                  /* at the last perf signal, plus pauses made in it */
-  duration_ns ticked_ns, ticked_user_ns;    /* the tick-counted clocks, at the last tick */
-  duration_ns missed_ns;                    /* in the kernel, and not yet placed by a tick */
-  duration_ns paused_ns;                    /* in the handler, since the last tick */
-  duration_ns perf_from_ns;                 /* the CPU time at which perf takes over from ticks */
-  uint64_t registers[RECENT_REGISTERS];     /* hashes, from the last samples */
+  duration_ns period_ns;                 /* of the perf event */
+  duration_ns last_cpu_ns;               /* at the last perf signal, plus pauses made in it */
+  duration_ns ticked_ns, ticked_user_ns; /* the tick-counted clocks, at the last tick */
+  duration_ns missed_ns;                 /* in the kernel, and not yet placed by a tick */
+  duration_ns paused_ns;                 /* in the handler, since the last tick */
+  duration_ns perf_from_ns;              /* the CPU time at which perf takes over from ticks */
+  uint64_t registers[RECENT_REGISTERS];  /* hashes, from the last samples */
   uint32_t samples;
 };
 
