@@ -17,6 +17,8 @@ struct places {
   struct run *run;
   struct sources *sources;
   struct kernel_symbols *kernel;
+  GThread *kernel_reader;
+  _Atomic bool kernel_read;
   GHashTable *by_address, *in_kernel; /* address to struct place * */
   GHashTable *kernel_functions;       /* name to struct place * */
   GHashTable *target_indexes;         /* line_key to index plus one */
@@ -54,6 +56,7 @@ void places_free(struct places *places) {
   g_hash_table_unref(places->in_kernel);
   g_hash_table_unref(places->by_address);
   g_ptr_array_unref(places->all);
+  if (places->kernel_reader) g_thread_join(places->kernel_reader);
   kernel_symbols_free(places->kernel);
   sources_free(places->sources);
   g_free(places);
@@ -218,6 +221,19 @@ const struct place *places_find(struct places *places, code_address address) {
   if (file->selectable) place->role_slot = take_slot(places, address);
   publish(places, place);
   return place;
+}
+
+static void *read_kernel_symbols(void *argument) {
+  struct places *places = argument;
+  kernel_symbol(places->kernel, 0);
+  atomic_store(&places->kernel_read, true);
+  return NULL;
+}
+
+bool places_know_kernel(struct places *places) {
+  if (!places->kernel_reader)
+    places->kernel_reader = g_thread_try_new("kallsyms", read_kernel_symbols, places, NULL);
+  return atomic_load(&places->kernel_read);
 }
 
 const struct place *places_find_in_kernel(struct places *places, uint64_t address) {

@@ -171,8 +171,16 @@ static void charge_targets(struct recorder *recorder, const struct target_set *s
   }
 }
 
-static void record(struct recorder *recorder, const struct stage_sample *sample) {
+static void drop_kernel_frames(struct stage_sample *sample) {
+  sample->depth -= sample->kernel_depth;
+  memmove(sample->frames, sample->frames + sample->kernel_depth,
+          sample->depth * sizeof *sample->frames);
+  sample->kernel_depth = 0;
+}
+
+static void record(struct recorder *recorder, struct stage_sample *sample) {
   const struct stage_sample_head *head = &sample->head;
+  if (sample->kernel_depth && !places_know_kernel(recorder->places)) drop_kernel_frames(sample);
   const struct trace *trace = find_trace(recorder, sample);
   add_row(recorder, head, trace->stack);
   recorder->samples++;
