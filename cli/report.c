@@ -1,0 +1,27 @@
+/* causal report: lines ranked by what speeding them up would gain. */
+#include "commands.h"
+#include "report/request.h"
+
+int command_report(int argc, char **argv) {
+  static const struct command_help help = {
+      "[PROFILE...]", "Ranks lines by what would be gained if each took half its time.",
+      "causal report\ncausal report --metric p99 --point request server.causal\n"
+      "causal report --html report.html --open"};
+  struct report_request request = {0};
+  const GOptionEntry entries[] = {
+      {"json", 0, 0, G_OPTION_ARG_NONE, &request.json, "Print JSON"},
+      {"html", 0, 0, G_OPTION_ARG_FILENAME, &request.html_path,
+       "Write one self-contained page; - for standard output", "FILE"},
+      {"open", 0, 0, G_OPTION_ARG_NONE, &request.open,
+       "Show the page in a browser; without --html it is " DEFAULT_PAGE},
+      {"top", 0, 0, G_OPTION_ARG_STRING, &request.top,
+       "Show the N best lines of each point (text: 10; JSON and HTML: all)", "N"},
+      {"all", 0, 0, G_OPTION_ARG_NONE, &request.all, "Show every tested line"},
+      REPORT_OPTION_ENTRIES(request),
+      {0}};
+  int status = EXIT_USAGE;
+  if (parse_options(&help, entries, &argc, &argv))
+    status = report_request_serve(&request, argv + 1, argc - 1);
+  report_request_finish(&request);
+  return status;
+}

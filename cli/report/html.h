@@ -1,0 +1,8 @@
+/* The report as one page that needs no other file and no network. */
+#pragma once
+
+#include "model.h"
+
+/* Writes the page to `path`, or to standard output for "-". Replaces only a file that is itself a
+ * page. `top` is as for report_json. */
+bool report_write_html(const struct report *report, guint top, const char *path, GError **error);

@@ -1,0 +1,96 @@
+#include "model.h"
+
+#include "common/text.h"
+
+static void index_tails(GHashTable *tails, const struct run *run) {
+  for (guint i = 0; i < run->files->len; i++) {
+    const char *path = RUN_AT(run, files, source_file, i)->path;
+    for (const char *tail = path; tail; tail = strchr(tail, '/')) {
+      tail += *tail == '/';
+      const char *owner = g_hash_table_lookup(tails, tail);
+      g_hash_table_insert(tails, (char *)tail,
+                          (char *)(!owner || !strcmp(owner, path) ? path : ""));
+    }
+  }
+}
+
+/* Someone who asks for a percentile wants the flows first. */
+static void choose_points(struct report *report, const char *name) {
+  const GArray *all = report->predictions->points;
+  int flows = 0;
+  for (guint i = 0; i < all->len; i++) {
+    struct point_prediction *point = &g_array_index(all, struct point_prediction, i);
+    if (name && strcmp(name, point->name) != 0) continue;
+    bool leads = report->metric != METRIC_MEAN && point->kind == POINT_FLOW;
+    g_ptr_array_insert(report->points, leads ? flows++ : -1, point);
+  }
+}
+
+void report_init(struct report *report, const struct input *input, enum metric metric,
+                 const char *point_name) {
+  *report = (struct report){.input = input,
+                            .metric = metric,
+                            .predictions = predict(input->runs, metric),
+                            .points = g_ptr_array_new(),
+                            .warnings = g_ptr_array_new(),
+                            .tails = g_hash_table_new(g_str_hash, g_str_equal)};
+  report->overview = overview_new(input->runs, report->predictions);
+  choose_points(report, point_name);
+  g_ptr_array_extend(report->warnings, input->warnings, NULL, NULL);
+  g_ptr_array_extend(report->warnings, report->predictions->warnings, NULL, NULL);
+  for (guint i = 0; i < input->runs->len; i++) index_tails(report->tails, input->runs->pdata[i]);
+}
+
+void report_finish(struct report *report) {
+  g_hash_table_unref(report->tails);
+  g_ptr_array_unref(report->warnings);
+  g_ptr_array_unref(report->points);
+  overview_free(report->overview);
+  predictions_free(report->predictions);
+}
+
+const struct point_prediction *report_leading_point(const struct report *report) {
+  for (guint i = 0; i < report->points->len; i++) {
+    const struct point_prediction *point = report->points->pdata[i];
+    if (point->lines->len) return point;
+  }
+  return NULL;
+}
+
+const struct run *report_run(const struct report *report) {
+  const GPtrArray *runs = report->input->runs;
+  return runs->pdata[runs->len - 1];
+}
+
+const char *metric_name(enum metric metric) {
+  static const char *const names[METRIC_COUNT] = {"mean", "p50", "p90", "p99"};
+  return names[metric];
+}
+
+const char *report_metric_name(const struct report *report, const struct point_prediction *point) {
+  return metric_name(point->kind == POINT_FLOW ? report->metric : METRIC_MEAN);
+}
+
+static const char *shortest_tail(const struct report *report, const char *path) {
+  for (const char *tail = path + strlen(path); tail > path; tail--) {
+    if (tail[-1] != '/') continue;
+    if (g_strcmp0(g_hash_table_lookup(report->tails, tail), path) == 0) return tail;
+  }
+  return path;
+}
+
+char *report_label(const struct report *report, const char *file, uint32_t line) {
+  g_autofree char *tail = text_printable(shortest_tail(report, file));
+  return g_strdup_printf("%s:%u", tail, line);
+}
+
+char *report_line_label(const struct report *report, const struct line_prediction *line) {
+  if (line->kind == TARGET_LINE) return report_label(report, line->file, line->line);
+  g_autofree char *name = text_printable(line->function);
+  return g_strconcat(name, strchr(name, '(') ? "" : "()", NULL);
+}
+
+char *report_hot_label(const struct report *report, const struct hot_line *line) {
+  return *line->file ? report_label(report, line->file, line->line)
+                     : text_printable(line->function);
+}

@@ -1,0 +1,46 @@
+/* All that the text, JSON and HTML reports are rendered from. */
+#pragma once
+
+#include "../support.h"
+#include "analysis/overview.h"
+
+struct report {
+  const struct input *input;
+  enum metric metric;
+  struct predictions *predictions;
+  struct overview *overview;
+  GPtrArray *points;   /* of struct point_prediction *: those to show */
+  GPtrArray *warnings; /* of char *: the input's, then the predictions' */
+  GHashTable *tails;   /* each trailing part of a source path, to that path, or "" if several */
+};
+
+enum { METRIC_COUNT = METRIC_P99 + 1, DOUBT_COUNT = 6, CHAINS_PER_LINE = 3 };
+G_STATIC_ASSERT(DOUBT_CONTENTION == 1 << (DOUBT_COUNT - 1));
+
+#define POINT_LINE(point, index) (&g_array_index((point)->lines, struct line_prediction, (index)))
+#define REPORT_HOT_LINE(report, index)                                                             \
+  (&g_array_index((report)->overview->hot_lines, struct hot_line, (index)))
+
+/* `input` must outlive the report. `point_name` chooses the points to show; NULL for all. */
+void report_init(struct report *report, const struct input *input, enum metric metric,
+                 const char *point_name);
+void report_finish(struct report *report);
+
+/* The first point to show that has a tested line, or NULL. */
+const struct point_prediction *report_leading_point(const struct report *report);
+
+/* The latest run. */
+const struct run *report_run(const struct report *report);
+
+/* "mean", "p50", "p90" or "p99". */
+const char *metric_name(enum metric metric);
+
+/* The report's metric for a flow, and the mean for any other point. */
+const char *report_metric_name(const struct report *report, const struct point_prediction *point);
+
+/* "FILE:LINE", with as little of the path as tells it from the other files. Printable. */
+char *report_label(const struct report *report, const char *file, uint32_t line);
+
+/* The same, or "NAME()" for a function. */
+char *report_line_label(const struct report *report, const struct line_prediction *line);
+char *report_hot_label(const struct report *report, const struct hot_line *line);

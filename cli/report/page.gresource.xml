@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/causal/page">
+    <file>answer.js</file>
+    <file>base.css</file>
+    <file>card.js</file>
+    <file>charts.js</file>
+    <file>dom.js</file>
+    <file>flame.js</file>
+    <file>flows.js</file>
+    <file>format.js</file>
+    <file>index.html</file>
+    <file>lines.js</file>
+    <file>main.js</file>
+    <file>sections.css</file>
+    <file>source.js</file>
+  </gresource>
+</gresources>

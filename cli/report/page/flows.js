@@ -1,0 +1,97 @@
+// The steps that flows take, and the slowest flows step by step.
+import { html, panel, plainTable } from "./dom.js";
+import { count, duration, percent } from "./format.js";
+
+const LINES_PER_STEP = 3;
+
+/** @param {number | null} ns */
+function knownDuration(ns) {
+  return ns === null ? "too few" : duration(ns);
+}
+
+/**
+ * A wait and then a run, on a track. All three are percent of its width.
+ * @param {number} start
+ * @param {number} waiting
+ * @param {number} running
+ */
+function waitAndRun(start, waiting, running) {
+  return html(
+    "div",
+    { class: "track" },
+    html("i", { class: "waiting", style: `margin-left:${start}%;width:${waiting}%` }),
+    html("i", { class: "running", style: `width:${running}%` }),
+  );
+}
+
+/** @param {FlowStep} step */
+function stepRow(step) {
+  const bar = waitAndRun(0, step.waiting_share, step.running_share);
+  bar.title = `waiting ${percent(step.waiting_share)}, running ${percent(step.running_share)}`;
+  const next = step.next.map((to) => html("div", {}, `${to.step ?? "(end)"} ${percent(to.share)}`));
+  const lines = step.lines.slice(0, LINES_PER_STEP).map(({ location, function: name, share }) => {
+    const text = `${location?.split("/").pop() ?? name} ${percent(share)}`;
+    return html("code", { class: "clipped", title: `${location ?? ""} ${name}` }, text);
+  });
+  return [
+    html("b", {}, step.name),
+    bar,
+    html("div", {}, next),
+    html("div", {}, lines),
+    count(step.count),
+    ...[step.waiting, step.running].flatMap((d) => [d.mean_ns, d.p99_ns].map(knownDuration)),
+  ];
+}
+
+/** @param {SlowFlow} flow @param {number} rank */
+function slowFlow(flow, rank) {
+  const scale = 100 / Math.max(1, flow.latency_ns);
+  const rows = flow.steps.map(({ name, start_ns: start, waiting_ns: wait, running_ns: run }) => [
+    name,
+    waitAndRun((start - wait) * scale, wait * scale, run * scale),
+    duration(wait),
+    duration(run),
+  ]);
+  return html(
+    "details",
+    { open: rank === 0 && "" },
+    html(
+      "summary",
+      {},
+      `${duration(flow.latency_ns)}: ${flow.steps.map((s) => s.name).join(" → ")}`,
+    ),
+    plainTable(["Step", "Timeline", "Waited", "Ran"], 2, rows),
+    flow.omitted_steps > 0 && html("p", { class: "muted" }, `${flow.omitted_steps} more steps`),
+  );
+}
+
+/** @param {Flow} flow */
+function flowPanel(flow) {
+  const facts = /** @type {const} */ (["mean", "p50", "p90", "p99"]).map((metric) =>
+    html("li", {}, `${metric} `, html("b", {}, knownDuration(flow.latency[`${metric}_ns`]))),
+  );
+  const times = ["Wait, mean", "Wait, p99", "Run, mean", "Run, p99"];
+  const headings = ["Step", "Share of time", "Followed by", "Sampled lines", "Count", ...times];
+  return panel(
+    flow.name,
+    html(
+      "ul",
+      { class: "quality" },
+      html("li", {}, html("b", {}, count(flow.ends)), " ended"),
+      facts,
+    ),
+    plainTable(headings, 4, flow.steps.map(stepRow)),
+    flow.slowest.length > 0 && html("h4", {}, "The slowest"),
+    flow.slowest.map(slowFlow),
+  );
+}
+
+/** @param {View} view */
+export function flowsTab({ page: { flows } }) {
+  const keys = ["waiting", "running"].map((name) => html("li", { class: name }, name));
+  return [
+    html("ul", { class: "legend muted" }, keys),
+    ...flows.warnings.map((warning) => html("p", { class: "warning" }, warning)),
+    html("div", { class: "flows" }, flows.flows.map(flowPanel)),
+  ];
+}

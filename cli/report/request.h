@@ -1,0 +1,31 @@
+/* What `causal report` and `causal plot` are asked for, and the work that they share. */
+#pragma once
+
+#include "../support.h"
+
+#define DEFAULT_PAGE DEFAULT_PROFILE ".html"
+
+/* As the options give them; strings are NULL if not given. */
+struct report_request {
+  struct input_options input;
+  char *metric, *point, *top, *html_path;
+  gboolean all, json, open;
+};
+
+/* The rows of a GOptionEntry array that choose what is reported. */
+#define REPORT_OPTION_ENTRIES(request)                                                             \
+  {"point", 0, 0, G_OPTION_ARG_FILENAME, &(request).point, "Report on this point only", "NAME"},   \
+      {"metric",                                                                                   \
+       0,                                                                                          \
+       0,                                                                                          \
+       G_OPTION_ARG_STRING,                                                                        \
+       &(request).metric,                                                                          \
+       "For flows, predict this latency: mean, p50, p90 or p99",                                   \
+       "METRIC"},                                                                                  \
+      INPUT_OPTION_ENTRIES((request).input)
+
+/* Loads the profiles and renders the report. Returns the exit status. */
+int report_request_serve(const struct report_request *request, char *const *paths, int count);
+
+/* Frees the strings. */
+void report_request_finish(struct report_request *request);

@@ -1,0 +1,144 @@
+#include "sentences.h"
+
+#include "common/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+double without_negative_zero(double figure) { return fabs(figure) < 0.05 ? 0 : figure; }
+
+const char *plural(int64_t count) { return count == 1 ? "" : "s"; }
+
+static struct estimate negated(struct estimate estimate) {
+  return (struct estimate){-estimate.value, -estimate.high, -estimate.low};
+}
+
+static void append_estimate(GString *text, struct estimate estimate) {
+  g_string_append_printf(text, "%.1f%% (%.1f to %.1f)", without_negative_zero(estimate.value),
+                         without_negative_zero(estimate.low), without_negative_zero(estimate.high));
+}
+
+/* Saving 50% of the time doubles throughput, so the two figures must not be confused. */
+static void append_effect(GString *text, const struct report *report,
+                          const struct point_prediction *point, struct estimate saved) {
+  bool gains = saved.value >= 0;
+  if (point->kind != POINT_THROUGHPUT) {
+    g_string_append_printf(text, "%s latency %s ", report_metric_name(report, point),
+                           gains ? "falls" : "rises");
+    append_estimate(text, gains ? saved : negated(saved));
+    return;
+  }
+  g_string_append_printf(text, "throughput %s ", gains ? "rises" : "falls");
+  append_estimate(text, gains ? throughput_gain(saved) : negated(throughput_gain(saved)));
+  g_string_append_printf(text, ": the same work takes %.1f%% %s time", fabs(saved.value),
+                         gains ? "less" : "more");
+}
+
+static void append_range(GString *text, const struct report *report,
+                         const struct point_prediction *point, struct estimate saved) {
+  g_string_append_printf(text, "between %.1f%% and %.1f%% of ", without_negative_zero(saved.low),
+                         without_negative_zero(saved.high));
+  if (point->kind == POINT_THROUGHPUT)
+    g_string_append(text, "the time");
+  else
+    g_string_append_printf(text, "%s latency", report_metric_name(report, point));
+}
+
+static void append_line(GString *text, const struct report *report,
+                        const struct point_prediction *point, const struct line_prediction *line) {
+  g_autofree char *label = report_line_label(report, line);
+  if (line->verdict == VERDICT_WORTH_IT || line->verdict == VERDICT_HARMFUL) {
+    g_string_append_printf(text, "Halve %s and ", label);
+    append_effect(text, report, point, line->impact);
+  } else {
+    const char *outcome =
+        line->verdict == VERDICT_NO_EFFECT ? "would gain next to nothing" : "needs more data";
+    g_string_append_printf(text, "Halving %s %s: it would save ", label, outcome);
+    append_range(text, report, point, line->impact);
+  }
+  g_string_append_c(text, '.');
+}
+
+char *sentence_for_line(const struct report *report, const struct point_prediction *point,
+                        const struct line_prediction *line) {
+  GString *text = g_string_new(NULL);
+  append_line(text, report, point, line);
+  return g_string_free(text, FALSE);
+}
+
+static const struct line_prediction *first_with_verdict(const struct point_prediction *point,
+                                                        enum verdict verdict) {
+  for (guint i = 0; i < point->lines->len; i++)
+    if (POINT_LINE(point, i)->verdict == verdict) return POINT_LINE(point, i);
+  return NULL;
+}
+
+/* NULL if the hottest line was not tested. */
+static const struct line_prediction *hottest_line(const struct report *report,
+                                                  const struct point_prediction *point) {
+  if (!report->overview->hot_lines->len) return NULL;
+  const struct hot_line *hot = REPORT_HOT_LINE(report, 0);
+  for (guint i = 0; i < point->lines->len; i++) {
+    const struct line_prediction *line = POINT_LINE(point, i);
+    if (line->kind == TARGET_LINE && line->line == hot->line && !strcmp(line->file, hot->file))
+      return line;
+  }
+  return NULL;
+}
+
+static void append_hottest(GString *text, const struct report *report,
+                           const struct line_prediction *hottest) {
+  if (hottest->verdict == VERDICT_UNSURE) return;
+  g_autofree char *label = report_line_label(report, hottest);
+  g_string_append_printf(text, " The hottest line, %s, would ", label);
+  if (hottest->verdict == VERDICT_WORTH_IT)
+    g_string_append_printf(text, "save %.1f%%.", hottest->impact.value);
+  else
+    g_string_append(text, hottest->verdict == VERDICT_HARMFUL ? "make it worse." : "gain nothing.");
+}
+
+char *sentence_for_point(const struct report *report, const struct point_prediction *point) {
+  if (!point->lines->len) {
+    g_autofree char *name = text_printable(point->name);
+    return g_strdup_printf("There is no prediction for \"%s\".", name);
+  }
+  GString *text = g_string_new(NULL);
+  const struct line_prediction *best = first_with_verdict(point, VERDICT_WORTH_IT);
+  const struct line_prediction *unsure = first_with_verdict(point, VERDICT_UNSURE);
+  if (best) {
+    const struct line_prediction *hottest = hottest_line(report, point);
+    append_line(text, report, point, best);
+    if (best->doubts) g_string_append(text, " That figure is in doubt.");
+    if (hottest && hottest != best) append_hottest(text, report, hottest);
+  } else if (unsure) {
+    g_string_append(text, "No line is yet known to be worth speeding up. ");
+    append_line(text, report, point, unsure);
+  } else {
+    g_string_append(text, "No tested line is worth speeding up.");
+  }
+  return g_string_free(text, FALSE);
+}
+
+char *sentence_for_report(const struct report *report) {
+  const struct point_prediction *point = report_leading_point(report);
+  return point ? sentence_for_point(report, point) : g_strdup("There are no predictions.");
+}
+
+char *sentence_for_settling(const struct point_prediction *point) {
+  if (!point->lines->len) return g_strdup("");
+  if (point->settled) return g_strdup("The top of the ranking is settled.");
+  const char *opening = "The ranking is not settled: run for";
+  double seconds = ceil(point->seconds_to_settle);
+  if (seconds <= 0) return g_strdup_printf("%s longer. Runs add up in a profile.", opening);
+  double amount = seconds < 120 ? seconds : seconds < 7200 ? seconds / 60 : seconds / 3600;
+  const char *unit = seconds < 120 ? "s" : seconds < 7200 ? "minutes" : "hours";
+  return g_strdup_printf("%s about %.0f %s more. Runs add up in a profile.", opening, amount, unit);
+}
+
+char *sentence_for_overhead(const struct overhead *overhead) {
+  if (!overhead->known) return g_strdup("");
+  return g_strdup_printf("Overhead: experiments added %.1f%% of the run; sampling used %.1f%% of a "
+                         "core, and the conductor %.1f%%. %" PRId64 " sample%s dropped.",
+                         overhead->experiments, overhead->sampling, overhead->conductor,
+                         overhead->dropped_samples, plural(overhead->dropped_samples));
+}

@@ -1,0 +1,10 @@
+/* The report for a terminal. */
+#pragma once
+
+#include "model.h"
+
+enum { DEFAULT_TOP_LINES = 10 };
+
+/* Prints on standard output, with the `top` best lines of each point. If `top` is 0, that is
+ * DEFAULT_TOP_LINES, and the hottest few besides. */
+void report_print_text(const struct report *report, guint top);
