@@ -1,9 +1,8 @@
 #include "html.h"
 
-#include "common/error.h"
+#include "../destination.h"
 #include "page_data.h"
 
-#include <errno.h>
 #include <gio/gio.h>
 
 #define ASSETS "/causal/page/"
@@ -78,22 +77,17 @@ static bool holds_other_data(const char *path) {
   return first != EOF && first != '<';
 }
 
-static bool write_page(const GString *page, const char *path) {
-  FILE *file = strcmp(path, "-") != 0 ? fopen(path, "we") : stdout;
-  if (!file) return false;
-  bool written = fwrite(page->str, 1, page->len, file) == page->len;
-  return (file == stdout ? fflush(file) : fclose(file)) == 0 && written;
-}
-
-bool report_write_html(const struct report *report, guint top, const char *path, GError **error) {
-  if (holds_other_data(path))
-    return FAIL(error,
-                "%s exists and is not an HTML page, so it was left alone.\n"
-                "Name the page first: causal report --html report.html PROFILE",
-                path);
+bool report_write_html(const struct report *report, guint top, const char *path) {
+  if (!is_standard_output(path) && holds_other_data(path)) {
+    complain("%s exists and is not an HTML page, so it was left alone.\n"
+             "Name the page first: causal report --html report.html PROFILE", path);
+    return false;
+  }
+  struct destination destination;
+  if (!destination_open(&destination, path)) return false;
   json_t *data = page_data(report, top);
   g_autoptr(GString) page = render_page(data);
   json_decref(data);
-  if (write_page(page, path)) return true;
-  return FAIL(error, "cannot write %s: %s.\nName another file.", path, g_strerror(errno));
+  fwrite(page->str, 1, page->len, destination.stream);
+  return destination_commit(&destination);
 }

@@ -53,13 +53,10 @@ static int complain_of_point(const struct report *report, const char *name) {
 static int write_page(const struct report *report, const struct report_request *request,
                       guint top) {
   const char *path = request->html_path ? request->html_path : DEFAULT_PAGE;
-  g_autoptr(GError) error = NULL;
-  if (!report_write_html(report, top, path, &error)) {
-    complain("%s", error->message);
-    return EXIT_FAILURE;
-  }
+  if (!report_write_html(report, top, path)) return EXIT_FAILURE;
   if (!request->open) return EXIT_SUCCESS;
   complain("wrote %s.", path);
+  g_autoptr(GError) error = NULL;
   /* The page is the result, and it is there even if no browser is. */
   if (!browser_open(path, &error)) complain("%s", error->message);
   return EXIT_SUCCESS;

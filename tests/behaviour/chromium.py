@@ -84,6 +84,9 @@ class Chromium:
         assert "exceptionDetails" not in result, result
         return result["result"].get("value")
 
+    def wait_until(self, condition):
+        self.evaluate(f"new Promise(done => setInterval(() => ({condition}) && done(), 10))")
+
     def each(self, selector, expression):
         """The value of `expression` for each element, which it calls e."""
         return self.evaluate(

@@ -82,7 +82,7 @@ class Profile:
     def write(self, path):
         records = [{"format": "causal", "version": 1, "type": "run", "command": self.command,
                     "origin": "causal", "host": "host", "directory": "/", "started_unix_ns": 1,
-                    "times_unknown": False}]
+                    "times_unknown": False, "sample_weight": 1000 * MS}]
         records += [{"type": name, "first": 0, "rows": rows} for name, rows in self.tables.items()]
         records += [{"type": "experiments", "rows": self.experiments},
                     {"type": "totals", "launches": 1, "wall_ns": 10_000 * MS,
@@ -91,7 +91,7 @@ class Profile:
         path.write_text("".join(json.dumps({**record, "run": "a"}) + "\n" for record in records))
 
 
-def server(folder, points=(("item", "throughput"),), rounds=6, doubts=0):
+def server(folder, points=(("item", "throughput"),), doubts=0):
     """The hottest line, 5, has no effect; 2 is the best, then 12; 8 is harmful."""
     profile = Profile(folder / "app.c")
     profile.line([("main", 15), ("handle", 11), ("parse", 2), ("malloc", 0)], 2000, 0.2, doubts)
@@ -101,7 +101,7 @@ def server(folder, points=(("item", "throughput"),), rounds=6, doubts=0):
     profile.samples([("start_thread", 0), ("poll_queue", 8), ("futex_wait", 0)], 300, "wait")
     for point in points:
         profile.point(*point)
-    profile.test_lines(rounds if points else 0)
+    profile.test_lines(6 if points else 0)
     profile.write(folder / "profile.causal")
     return profile
 

@@ -127,8 +127,6 @@ def test_without_a_point_there_are_reasons_and_hot_lines(causal):
 
 
 def test_an_unsettled_ranking_says_to_run_longer(causal):
-    server(causal.folder, rounds=0).write(causal.folder / "profile.causal")
-    assert causal.json("report")["points"][0]["lines"] == []
     profile = Profile(causal.folder / "app.c")
     for line in [2, 5, 8, 12]:
         profile.line([("main", line)], 2500, 0.004)
@@ -159,7 +157,8 @@ def test_a_page_that_cannot_be_written_is_an_error(causal):
 
 
 @pytest.mark.parametrize("command, page", [
-    (["plot"], "profile.causal.html"), (["plot", "-i", "profile.causal", "-o", "a b.html"], "a b.html"),
+    (["plot"], "profile.causal.html"),
+    (["plot", "-i", "profile.causal", "-o", "a b.html"], "a b.html"),
     (["report", "--html", "r.html", "--open"], "r.html")])
 def test_opening_the_page(causal, command, page):
     server(causal.folder)

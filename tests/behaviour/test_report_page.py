@@ -122,7 +122,7 @@ def test_a_long_file_is_folded(causal, show):
     profile.write(causal.folder / "profile.causal")
     page = show()
     page.click("nav a", "Source")
-    page.evaluate("new Promise(requestAnimationFrame)")
+    page.wait_until("document.querySelector('.listing')")
     assert page.texts(".fold") == ["lines 1 to 495", "lines 505 to 1000"]
     page.click(".fold", "505")
     assert page.texts(".fold") == ["lines 1 to 495", "lines 705 to 1000"]
@@ -187,3 +187,7 @@ def test_five_thousand_lines_are_drawn_a_page_at_a_time(causal, show):
     assert page.texts("[role=status]") == ["5,000 of 5,000 lines"]
     page.press("/", *"f4321")
     assert page.texts(FIRST_COLUMN) == ["app.c:4321"]
+    page.press("Enter", "Enter")
+    assert page.each(":focus", "e.closest('.row').dataset.line") == ["4321"]
+    page.evaluate("scrollTo(0, 1e6)")
+    page.wait_until("document.querySelector('[data-line=\"5000\"]')")

@@ -7,6 +7,12 @@ import { count, duration, percent, tone } from "./format.js";
 const BEST_LINES = 3;
 const HOT_LINES = 8;
 
+/** The first sentence stands out. @param {string} summary */
+function headline(summary) {
+  const [first, ...rest] = summary.split(/(?<=\.)(?= [A-Z])/);
+  return html("h1", {}, first, html("span", {}, rest));
+}
+
 /** @param {View} view */
 function quality({ page: { report }, point }) {
   const { overhead, wall_ns: wall, dropped_samples: dropped } = report;
@@ -71,7 +77,7 @@ export function answerTab(view) {
   const { report } = view.page;
   const point = view.point?.lines.length ? view.point : null;
   return [
-    html("h1", {}, view.point?.summary ?? report.summary),
+    headline(view.point?.summary ?? report.summary),
     point?.advice && html("p", { class: "advice" }, point.advice),
     quality(view),
     ...view.warnings.map((warning) => html("p", { class: "warning" }, warning)),

@@ -74,7 +74,7 @@ export function lineCard(view, point, line) {
         "div",
         { class: "figure" },
         html("div", { class: "gain" }, percent(line.impact.program_speedup)),
-        html("div", { class: "muted" }, interval(line.impact)),
+        html("div", { class: "muted note" }, `saved (${interval(line.impact)})`),
       ),
     ),
     html("p", {}, line.summary),

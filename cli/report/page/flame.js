@@ -24,13 +24,16 @@ const NARROWEST_BOX = 0.002;
  */
 function growBoxes(view, offCpu) {
   const { labels, nodes } = view.page.flame;
+  const functions = view.point?.lines.filter(({ kind }) => kind === "function") ?? [];
+  const byName = new Map(functions.map((each) => [each.function, each]));
   /** @type {Box[]} */
   const boxes = [];
   for (const [parentIndex, labelIndex, onNs, offNs] of nodes) {
     const parent = boxes[parentIndex] ?? null;
     const label = labels[labelIndex];
-    const own = label.location ? view.linesByLocation.get(label.location) : undefined;
-    const line = parent?.line ?? own;
+    const inherited = parent?.line?.kind === "line" ? parent.line : undefined;
+    const own = label.location ? view.linesByLocation.get(label.location) : byName.get(label.name);
+    const line = inherited ?? own;
     const box = {
       label,
       ns: offCpu ? offNs : onNs,
@@ -98,7 +101,8 @@ class FlameGraph {
 
   /** @param {number} ns */
   amount(ns) {
-    const size = this.view.page.flame.times_unknown ? `${count(ns / 1e9)} samples` : duration(ns);
+    const weight = this.view.page.flame.sample_weight;
+    const size = weight ? `${count(ns / weight)} samples` : duration(ns);
     return `${size}, ${percent((100 * ns) / this.root.ns)}`;
   }
 
@@ -177,7 +181,7 @@ function flameLegend() {
     none: "no effect",
     bad: "harmful",
     unsure: "not enough data",
-    untested: "not a tested line",
+    untested: "not tested",
   };
   return html(
     "ul",

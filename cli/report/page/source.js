@@ -6,6 +6,9 @@ import { interval, percent, tone } from "./format.js";
 const LONGEST_UNFOLDED = 400;
 const FOLD_MARGIN = 4;
 const UNFOLD_LINES = 200;
+const BLOCK_ROWS = 100;
+
+/** @typedef {number | [first: number, last: number]} Entry a line, or a fold */
 
 class Listing {
   /** @param {View} view @param {SourceFile} file */
@@ -59,33 +62,59 @@ class Listing {
     return Array.from({ length: Math.max(0, last - first + 1) }, (_, i) => this.row(first + i));
   }
 
-  rows() {
+  /** @returns {Entry[]} */
+  entries() {
     const numbers = [...this.costs.keys()].sort((a, b) => a - b);
     const length = this.file.text?.length;
-    if (!length) return numbers.map((number) => this.row(number));
+    if (!length) return numbers;
     const margin = length > LONGEST_UNFOLDED ? FOLD_MARGIN : length;
-    /** @type {HTMLElement[]} */
-    const rows = this.costs.has(0) ? [this.row(0)] : [];
+    /** @type {Entry[]} */
+    const entries = this.costs.has(0) ? [0] : [];
     let next = 1;
     for (const number of numbers) {
-      const first = Math.max(next, number - margin);
+      if (number - margin > next) entries.push([next, Math.min(length, number - margin - 1)]);
       const last = Math.max(number, Math.min(length, number + margin));
-      rows.push(...this.fold(next, Math.min(length, first - 1)), ...this.range(first, last));
-      next = last + 1;
+      for (next = Math.max(next, number - margin); next <= last; next++) entries.push(next);
     }
-    return [...rows, ...this.fold(next, length)];
+    return [...entries, [next, length]];
+  }
+
+  /**
+   * Stays empty until it comes near the screen, unless it is needed at once.
+   * @param {Entry[]} entries
+   * @param {boolean} atOnce
+   */
+  block(entries, atOnce) {
+    const block = html("div", { class: "block" });
+    const rows = () =>
+      entries.flatMap((entry) => (Array.isArray(entry) ? this.fold(...entry) : [this.row(entry)]));
+    const observer = new IntersectionObserver(
+      (sightings) => {
+        if (!sightings.some((sighting) => sighting.isIntersecting)) return;
+        observer.disconnect();
+        refill(block, rows());
+      },
+      { rootMargin: "1000px" },
+    );
+    if (atOnce) refill(block, rows());
+    else observer.observe(block);
+    return block;
+  }
+
+  /** @param {number | undefined} wanted the line that will be scrolled to */
+  blocks(wanted) {
+    const entries = this.entries();
+    const blocks = [];
+    for (let first = 0; first < entries.length; first += BLOCK_ROWS) {
+      const part = entries.slice(first, first + BLOCK_ROWS);
+      blocks.push(this.block(part, first < LONGEST_UNFOLDED || part.includes(wanted ?? 0)));
+    }
+    return blocks;
   }
 }
 
-/** Rows go in blocks, so that the browser can skip those out of sight. @param {HTMLElement[]} rows */
-function inBlocks(rows) {
-  return Array.from({ length: Math.ceil(rows.length / 100) }, (_, i) =>
-    html("div", { class: "block" }, rows.slice(i * 100, (i + 1) * 100)),
-  );
-}
-
-/** @param {View} view @param {SourceFile} file */
-function listing(view, file) {
+/** @param {View} view @param {SourceFile} file @param {number} [wanted] */
+function listing(view, file, wanted) {
   const headings = ["Share", "If halved", "Line"].map((title) => html("span", {}, title));
   return [
     file.warning && html("p", { class: "warning" }, file.warning),
@@ -93,7 +122,7 @@ function listing(view, file) {
       "section",
       { class: "panel listing" },
       html("div", { class: "row muted" }, headings),
-      inBlocks(new Listing(view, file).rows()),
+      new Listing(view, file).blocks(wanted),
     ),
   ];
 }
@@ -106,7 +135,7 @@ export function sourceTab(view) {
     0,
     files.findIndex((file) => file.path === wanted?.file),
   );
-  const area = html("div", {}, listing(view, files[first]));
+  const area = html("div", {}, listing(view, files[first], wanted?.line));
   view.whenShown(() => {
     const row = area.querySelector(`[data-line="${wanted?.line}"]`);
     row?.scrollIntoView({ block: "center" });

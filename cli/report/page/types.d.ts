@@ -110,7 +110,8 @@ interface Page {
     labels: FlameLabel[];
     /** The root first, and a parent before its children. Times are inclusive. */
     nodes: [parent: number, label: number, onCpuNs: number, offCpuNs: number][];
-    times_unknown: boolean;
+    /** If not 0, the times are only counts of samples, multiplied by this. */
+    sample_weight: number;
   };
   files: SourceFile[];
   flows: { flows: Flow[]; warnings: string[] };
