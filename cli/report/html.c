@@ -80,7 +80,8 @@ static bool holds_other_data(const char *path) {
 bool report_write_html(const struct report *report, guint top, const char *path) {
   if (!is_standard_output(path) && holds_other_data(path)) {
     complain("%s exists and is not an HTML page, so it was left alone.\n"
-             "Name the page first: causal report --html report.html PROFILE", path);
+             "Name the page first: causal report --html report.html PROFILE",
+             path);
     return false;
   }
   struct destination destination;

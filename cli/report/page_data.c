@@ -65,7 +65,8 @@ static json_t *flame_json(const struct report *report) {
                                            (json_int_t)box->off_cpu.time_ns));
   }
   const struct run *run = report_run(report);
-  return json_pack("{so so sI}", "labels", labels, "nodes", nodes, "sample_weight", (json_int_t)(run->times_unknown ? run->sample_weight : 0));
+  return json_pack("{so so sI}", "labels", labels, "nodes", nodes, "sample_weight",
+                   (json_int_t)(run->times_unknown ? run->sample_weight : 0));
 }
 
 /* A profile can name any file, so only text that is known to be the profiled source goes in. */

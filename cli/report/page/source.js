@@ -76,7 +76,7 @@ class Listing {
       const last = Math.max(number, Math.min(length, number + margin));
       for (next = Math.max(next, number - margin); next <= last; next++) entries.push(next);
     }
-    return [...entries, [next, length]];
+    return next > length ? entries : [...entries, [next, length]];
   }
 
   /**
