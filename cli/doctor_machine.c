@@ -1,5 +1,6 @@
 /* Checks of the machine. Where it can, each tries the thing itself rather than read a setting. */
 #include "doctor_checks.h"
+#include "install_paths.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
@@ -22,6 +23,16 @@ enum { BREAKPOINT_LENGTH = HW_BREAKPOINT_LEN_4 };
 
 static bool is_at_least(const char *version, const char *needed) {
   return strverscmp(version, needed) >= 0;
+}
+
+static void check_installation(GArray *diagnoses) {
+  g_autoptr(GError) error = NULL;
+  g_autofree char *library = installed_library(&error);
+  g_autofree char *conductor = library ? installed_conductor(&error) : NULL;
+  if (conductor)
+    diagnose(diagnoses, "installation", HEALTH_OK, "The profiler's library is %s.", library);
+  else
+    diagnose(diagnoses, "installation", HEALTH_PROBLEM, "%s", error->message);
 }
 
 static void check_glibc(GArray *diagnoses) {
@@ -142,6 +153,7 @@ static void check_load(GArray *diagnoses) {
 }
 
 void doctor_check_machine(GArray *diagnoses) {
+  check_installation(diagnoses);
   check_glibc(diagnoses);
   check_unwinder(diagnoses);
   check_sampler(diagnoses);

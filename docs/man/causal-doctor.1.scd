@@ -27,8 +27,8 @@ are checked too, if they are in the default scope. Those that it would load with
 
 # CHECKS OF THE MACHINE
 
-*library*
-	libcausal.so is where the command expects it.
+*installation*
+	libcausal.so and causal-conductor are where the command expects them.
 
 *glibc*
 	It is 2.35 or later.

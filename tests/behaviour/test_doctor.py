@@ -27,6 +27,11 @@ def test_machine(causal):
     assert "arguments" in causal("doctor", "ls", "folder", status=2).stderr
 
 
+def test_command_copied_without_its_library(causal):
+    causal.command = shutil.copy(causal.command, causal.folder)
+    assert "libcausal.so is missing" in examine(causal, status=1)["installation"]
+
+
 def test_old_kernel(causal):
     words = ["setarch", os.uname().machine, "--uname-2.6", causal.command, "doctor"]
     assert "Use Linux 5.18" in tool(*words)
