@@ -1,0 +1,69 @@
+/* A comparison as JSON. docs/hotspots.md lists the fields. */
+#include "view.h"
+
+static json_t *side_json(const struct diff_view *view, enum side side) {
+  g_autofree char *path = g_utf8_make_valid(view->paths[side], -1);
+  return json_pack("{ss ss sI}", "path", path, "build", view->builds[side]->id, "runs",
+                   (json_int_t)view->builds[side]->runs->len);
+}
+
+static json_t *baseline_json(const struct point_prediction *point) {
+  if (!point) return json_null();
+  return json_pack("{sf sf sI}", "time_ns", point->baseline_ns, "error_ns",
+                   point->baseline_error_ns, "visits", (json_int_t)point->visits);
+}
+
+static json_t *estimate_json(bool known, const char *name, struct estimate estimate) {
+  if (!known) return json_null();
+  return json_pack("{sf sf sf}", name, estimate.value, "low", estimate.low, "high", estimate.high);
+}
+
+static json_t *point_change_json(const struct point_change *change) {
+  bool both = is_on_both_sides(change), rate = changed_point(change)->kind == POINT_THROUGHPUT;
+  json_t *object = point_json(changed_point(change));
+  json_object_set_new(object, "metric", json_string(metric_label(change->metric)));
+  json_object_set_new(object, "before", baseline_json(change->sides[BEFORE]));
+  json_object_set_new(object, "after", baseline_json(change->sides[AFTER]));
+  json_object_set_new(object, "change", estimate_json(both, "program_speedup", change->speedup));
+  json_object_set_new(object, "throughput",
+                      estimate_json(both && rate, "gain", change->throughput));
+  json_object_set_new(object, "verdict",
+                      both ? json_string(change_text(change->change)) : json_null());
+  return object;
+}
+
+static json_t *function_json(const struct function_change *change) {
+  json_t *object = place_json(change->function);
+  json_object_del(object, "line");
+  json_t *figures = json_pack("{sf sf sf sf sf sf ss}", "before", change->costs[BEFORE], "after",
+                              change->costs[AFTER], "difference", change->difference, "error",
+                              change->error, "share_before", change->shares[BEFORE], "share_after",
+                              change->shares[AFTER], "verdict", change_text(change->change));
+  json_object_update(object, figures);
+  json_decref(figures);
+  return object;
+}
+
+static json_t *bottleneck_json(const struct bottleneck_change *change) {
+  return json_pack("{sb so so so}", "moved", change->moved, "before",
+                   gain_json(change->best[BEFORE]), "after", gain_json(change->best[AFTER]),
+                   "former", gain_json(change->former));
+}
+
+json_t *diff_json(const struct diff_view *view) {
+  static const char *const units[] = {
+      [BASIS_VISIT] = "ns_per_visit", [BASIS_LAUNCH] = "ns_per_launch", [BASIS_SHARE] = "percent"};
+  json_t *points = json_array(), *functions = json_array();
+  for (guint i = 0; i < view->points->len; i++)
+    json_array_append_new(points,
+                          point_change_json(&g_array_index(view->points, struct point_change, i)));
+  for (guint i = 0; i < MIN(view->functions->len, view->limit); i++)
+    json_array_append_new(
+        functions, function_json(&g_array_index(view->functions, struct function_change, i)));
+  return json_pack("{so so so so sb ss so so so}", "before", side_json(view, BEFORE), "after",
+                   side_json(view, AFTER), "points", points, "point",
+                   point_json(view->point ? changed_point(view->point) : NULL), "off_cpu",
+                   view->off_cpu, "function_unit", units[view->scale.basis], "functions", functions,
+                   "bottleneck", view->point ? bottleneck_json(&view->bottleneck) : json_null(),
+                   "warnings", terminal_json_strings(view->warnings));
+}

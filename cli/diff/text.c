@@ -1,0 +1,156 @@
+/* A comparison as tables. */
+#include "view.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static enum style style_of(enum change change) {
+  if (change == CHANGE_UNCLEAR) return STYLE_PLAIN;
+  return change == CHANGE_BETTER ? STYLE_GOOD : STYLE_BAD;
+}
+
+static void print_paragraph(const char *heading, char *text) {
+  putchar('\n');
+  terminal_print_wrapped(heading, STYLE_BOLD, text);
+  g_free(text);
+}
+
+static void print_sides(const struct diff_view *view) {
+  for (enum side side = BEFORE; side < SIDES; side++) {
+    const struct build *build = view->builds[side];
+    g_autofree char *text =
+        has_recorded_run(build->runs)
+            ? g_strdup_printf("%s, build %s, %u run%s", view->paths[side], build->id,
+                              build->runs->len, build->runs->len == 1 ? "" : "s")
+            : g_strdup(view->paths[side]);
+    terminal_print_wrapped(side == BEFORE ? "Before: " : "After:  ", STYLE_BOLD, text);
+  }
+}
+
+static char *baseline_text(const struct point_prediction *point) {
+  if (!point) return g_strdup("-");
+  if (point->kind != POINT_THROUGHPUT) return terminal_duration(point->baseline_ns);
+  double rate = (double)SECOND / point->baseline_ns;
+  return g_strdup_printf(rate < 1000 ? "%.4g/s" : "%.0f/s", rate);
+}
+
+static void add_point(struct table *table, const struct point_change *change) {
+  const struct point_prediction *point = changed_point(change);
+  bool both = is_on_both_sides(change), rate = point->kind == POINT_THROUGHPUT;
+  enum style style = style_of(change->change);
+  table_cell(table, STYLE_PLAIN, "%s", point->name);
+  table_cell(table, STYLE_PLAIN, "%s%s", rate ? "throughput" : metric_label(change->metric),
+             rate ? "" : " latency");
+  for (enum side side = BEFORE; side < SIDES; side++)
+    table_take_cell(table, STYLE_PLAIN, baseline_text(change->sides[side]));
+  table_take_cell(table, style, both ? estimate_text(change->speedup) : NULL);
+  table_cell(table, style, "%s", both ? change_text(change->change) : "on one side only");
+  table_take_cell(table, style, both && rate ? estimate_text(change->throughput) : NULL);
+}
+
+static void print_points(const struct diff_view *view) {
+  struct table *table = table_new();
+  table_column(table, "Point", FIT_TAIL);
+  table_column(table, "Measure", FIT_LEFT);
+  table_column(table, "Before", FIT_RIGHT);
+  table_column(table, "After", FIT_RIGHT);
+  table_column(table, "Time saved", FIT_RIGHT);
+  table_optional_column(table, "Verdict", FIT_LEFT);
+  table_optional_column(table, "Throughput", FIT_RIGHT);
+  for (guint i = 0; i < view->points->len; i++)
+    add_point(table, &g_array_index(view->points, struct point_change, i));
+  putchar('\n');
+  table_print(table);
+}
+
+static char *amount_text(const struct diff_view *view, double amount) {
+  return view->scale.basis == BASIS_SHARE ? g_strdup_printf("%.1f%%", amount)
+                                          : terminal_duration(amount);
+}
+
+static void add_function(struct table *table, const struct diff_view *view,
+                         const struct function_change *change) {
+  g_autofree char *difference = amount_text(view, fabs(change->difference));
+  struct place function = *change->function;
+  function.line = 0;
+  table_take_cell(table, STYLE_PLAIN, amount_text(view, change->costs[BEFORE]));
+  table_take_cell(table, STYLE_PLAIN, amount_text(view, change->costs[AFTER]));
+  table_cell(table, style_of(change->change), "%c%s", change->difference < 0 ? '-' : '+',
+             difference);
+  table_take_cell(table, STYLE_DIM, amount_text(view, change->error));
+  table_take_cell(table, STYLE_PLAIN, place_label(&function));
+  table_take_cell(table, STYLE_DIM, place_location(&function));
+}
+
+static char *basis_text(const struct diff_view *view) {
+  const char *time = view->off_cpu ? "time off the CPU" : "self time on the CPU";
+  if (view->scale.basis == BASIS_SHARE) return g_strdup_printf("share of %s", time);
+  if (view->scale.basis == BASIS_LAUNCH) return g_strdup_printf("%s, per launch", time);
+  return g_strdup_printf("%s, per visit to \"%s\"", time, changed_point(view->point)->name);
+}
+
+static void print_functions(const struct diff_view *view) {
+  struct table *table = table_new();
+  table_column(table, "Before", FIT_RIGHT);
+  table_column(table, "After", FIT_RIGHT);
+  table_column(table, "Change", FIT_RIGHT);
+  table_optional_column(table, "+/-", FIT_RIGHT);
+  table_column(table, "Function", FIT_LEFT);
+  table_optional_column(table, "Where", FIT_TAIL);
+  guint changed = 0;
+  for (guint i = 0; i < view->functions->len; i++) {
+    const struct function_change *change =
+        &g_array_index(view->functions, struct function_change, i);
+    if (change->change != CHANGE_UNCLEAR && changed++ < view->limit)
+      add_function(table, view, change);
+  }
+  print_paragraph("Functions that changed: ", basis_text(view));
+  table_print(table);
+  if (!changed) puts("None, beyond sampling error.");
+  if (changed > view->limit) printf("%u more; --top 0 shows all.\n", changed - view->limit);
+}
+
+static void add_line(struct table *table, const char *role, const struct line_prediction *line) {
+  table_cell(table, STYLE_PLAIN, "%s", role);
+  table_gain_cell(table, line);
+  table_take_cell(table, STYLE_PLAIN,
+                  line ? terminal_location(line->file, line->line) : g_strdup("none found"));
+  table_cell(table, STYLE_PLAIN, "%s", line ? line->function : "");
+  table_take_cell(table, STYLE_DIM,
+                  line ? g_strstrip(g_strdelimit(g_strdup(line->source), "\t", ' ')) : NULL);
+}
+
+static const char *bottleneck_text(const struct bottleneck_change *change) {
+  if (!change->best[BEFORE] && !change->best[AFTER])
+    return "no line was found to be worth speeding up, before or after.";
+  if (!change->best[AFTER]) return "no line is now found to be worth speeding up.";
+  if (!change->best[BEFORE]) return "a line is now worth speeding up.";
+  return change->moved ? "another line is now the best to speed up."
+                       : "the same line is still the best to speed up.";
+}
+
+static void print_bottleneck(const struct diff_view *view) {
+  const struct bottleneck_change *change = &view->bottleneck;
+  print_paragraph("Bottleneck: ", g_strdup(bottleneck_text(change)));
+  if (!change->best[BEFORE] && !change->best[AFTER]) return;
+  struct table *table = table_new();
+  table_column(table, "", FIT_LEFT);
+  table_column(table, "Gain", FIT_RIGHT);
+  table_column(table, "Line", FIT_TAIL);
+  table_optional_column(table, "Function", FIT_LEFT);
+  table_optional_column(table, "Source", FIT_LEFT);
+  add_line(table, "Best before", change->best[BEFORE]);
+  if (change->former && change->former != change->best[AFTER])
+    add_line(table, "That line now", change->former);
+  add_line(table, "Best now", change->best[AFTER]);
+  table_print(table);
+  print_gain_legend(changed_point(view->point), "");
+}
+
+void diff_print_text(const struct diff_view *view) {
+  print_sides(view);
+  if (view->points->len) print_points(view);
+  if (view->functions->len) print_functions(view);
+  if (view->point) print_bottleneck(view);
+  terminal_print_warnings(view->warnings);
+}
