@@ -1,0 +1,81 @@
+causal-hotspots(1)
+
+# NAME
+
+causal-hotspots - show where time goes, beside predicted gain
+
+# SYNOPSIS
+
+*causal hotspots* [_OPTIONS_] [_PROFILE_...]
+
+# DESCRIPTION
+
+Lists functions, lines or threads by their share of sampled time. _PROFILE_ is
+*profile.causal* by default, *-* for standard input, or a file of folded stacks.
+
+*Self* is time in the function or line itself, and *+/-* is half the width of
+its 95% interval. *Inclusive* adds what it calls, and counts recursion once.
+*Gain* is the time saved at a point if the line took half its time. A function
+shows the gain of its best line, unless it was tested whole.
+
+Inlined functions have rows of their own. Kernel time is marked *[kernel]*.
+
+# OPTIONS
+
+*--by* function|line|user-line|thread
+	What to list. With *user-line*, time in a library or the kernel falls to
+	the line in scope that called it, as in an experiment. The default is
+	*function*, or *user-line* with *--off-cpu*.
+
+*--sort* self|inclusive
+	The cost to rank by. The default is *self*.
+
+*--function* _NAME_
+	Show only this function, with its callers and callees. Namespaces and
+	template arguments may be left out.
+
+*--thread* _THREAD_
+	Count only the threads of this name or ID.
+
+*--off-cpu*
+	Show where threads wait or sleep, and for which locks.
+
+*--point* _NAME_
+	Show gains at this point, not at the best measured one.
+
+*--top* _N_
+	Show _N_ rows of each list, or all for 0. The default is 20, and all in JSON.
+
+*--json*
+	Print JSON.
+
+*--build* _ID_
+	Use this build's runs, not the latest's.
+
+*--unit* samples|ns|us|ms|s
+	What the numbers in folded stacks are.
+
+# ENVIRONMENT
+
+*COLUMNS*
+	The width to fit. The default is the terminal's, or else 120.
+
+*NO_COLOR*, *CLICOLOR_FORCE*
+	Never use colour, or use it even off a terminal. *NO_COLOR* wins.
+
+# EXIT STATUS
+
+0 on success. 1 if a profile cannot be read, or lacks the function, thread or
+point named. 2 for a wrong option.
+
+# EXAMPLES
+
+```
+causal hotspots --by user-line
+causal hotspots --function parse
+causal hotspots --off-cpu
+```
+
+# SEE ALSO
+
+*causal*(1), *causal-annotate*(1), *causal-report*(1)
