@@ -89,8 +89,10 @@ bool has_recorded_run(const GPtrArray *runs) {
 
 char *place_label(const struct place *place) {
   bool named_kernel = place->kernel && strcmp(place->function, "[kernel]") != 0;
-  return g_strconcat(named_kernel ? "[kernel] " : "", place->function,
-                     place->inlined ? " (inlined)" : "", NULL);
+  size_t length = strlen(place->function);
+  if (named_kernel && g_str_has_suffix(place->function, "_[k]")) length -= strlen("_[k]");
+  return g_strdup_printf("%s%.*s%s", named_kernel ? "[kernel] " : "", (int)length, place->function,
+                         place->inlined ? " (inlined)" : "");
 }
 
 char *place_location(const struct place *place) {
@@ -101,12 +103,13 @@ char *place_location(const struct place *place) {
 /* Adding zero turns -0.0 into 0.0. */
 static double tenths(double percent) { return round(percent * 10) / 10 + 0.0; }
 
-char *estimate_text(struct estimate estimate) {
+char *estimate_text(struct estimate estimate, int needed_width) {
+  if (terminal_width() < needed_width) return g_strdup_printf("%+.1f%%", tenths(estimate.value));
   return g_strdup_printf("%+.1f%% [%.1f, %.1f]", tenths(estimate.value), tenths(estimate.low),
                          tenths(estimate.high));
 }
 
-void table_gain_cell(struct table *table, const struct line_prediction *prediction) {
+void table_gain_cell(struct table *table, const struct line_prediction *prediction, int needed_width) {
   static const enum style styles[] = {[VERDICT_WORTH_IT] = STYLE_GOOD,
                                       [VERDICT_NO_EFFECT] = STYLE_PLAIN,
                                       [VERDICT_HARMFUL] = STYLE_BAD,
@@ -115,13 +118,13 @@ void table_gain_cell(struct table *table, const struct line_prediction *predicti
     table_take_cell(table, STYLE_PLAIN, NULL);
     return;
   }
-  g_autofree char *text = estimate_text(prediction->impact);
+  g_autofree char *text = estimate_text(prediction->impact, needed_width);
   table_cell(table, styles[prediction->verdict], "%s%s", prediction->doubts ? "?" : "", text);
 }
 
 void print_gain_legend(const struct point_prediction *point, const char *addition) {
   g_autofree char *legend = g_strdup_printf(
-      "the %s saved at \"%s\" if the line took half its time, with a 95%% interval.%s",
+      "the %s saved at \"%s\" if the line took half its time. Any brackets hold a 95%% interval.%s",
       point->kind == POINT_THROUGHPUT ? "time" : "latency", point->name, addition);
   putchar('\n');
   terminal_print_wrapped("Gain: ", STYLE_BOLD, legend);

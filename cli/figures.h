@@ -32,9 +32,13 @@ char *place_label(const struct place *place);
 /* Its file and line, or else its module, or "". */
 char *place_location(const struct place *place);
 
-/* Adds a cell such as "+9.1% [8.2, 10.0]", coloured by its verdict; empty for NULL. */
-void table_gain_cell(struct table *table, const struct line_prediction *prediction);
-char *estimate_text(struct estimate estimate);
+enum { NARROW_TERMINAL = 72, WIDE_TERMINAL = 110 };
+
+/* Such as "+9.1% [8.2, 10.0]". The interval is left out on a terminal under `needed_width`. */
+char *estimate_text(struct estimate estimate, int needed_width);
+
+/* Adds that as a cell, coloured by its verdict; empty for NULL. */
+void table_gain_cell(struct table *table, const struct line_prediction *prediction, int needed_width);
 
 /* Says what the Gain column means for `point`. */
 void print_gain_legend(const struct point_prediction *point, const char *addition);

@@ -72,10 +72,11 @@ static void add_with_context(struct annotated_file *file, const GArray *sampled,
   add_plain_lines(file, next, wanted_until);
 }
 
-static uint32_t add_gains(struct annotated_file *file, const struct gains *gains) {
+static uint32_t add_gains(struct annotated_file *file, const struct gains *gains, bool off_cpu) {
   uint32_t doubts = 0;
   for (guint i = 0; i < file->lines->len; i++) {
     struct annotated_line *line = &g_array_index(file->lines, struct annotated_line, i);
+    if (off_cpu && !line->inclusive.sleep_ns) continue; /* waits are never sped up */
     line->gain = gains_of_line(gains, file->path, line->number);
     if (line->gain) doubts |= line->gain->doubts;
   }
@@ -121,7 +122,7 @@ uint32_t annotate_source(struct annotate_view *view, const GPtrArray *runs,
                                   g_array_new(FALSE, FALSE, sizeof(struct annotated_line))};
     g_autoptr(GArray) sampled = sampled_lines(tree, lines, path);
     add_with_context(&file, sampled, options.context);
-    doubts |= add_gains(&file, gains);
+    doubts |= add_gains(&file, gains, view->scale.off_cpu);
     g_array_append_val(view->files, file);
     char *warning = source_warning(&file);
     if (warning) g_ptr_array_add(view->warnings, warning);

@@ -53,7 +53,7 @@ static enum style cost_cells(struct table *table, const struct annotate_view *vi
 static void add_line(struct table *table, const struct annotate_view *view,
                      const struct annotated_line *line) {
   enum style style = cost_cells(table, view, line->self, line->inclusive);
-  table_gain_cell(table, line->gain);
+  table_gain_cell(table, line->gain, WIDE_TERMINAL);
   table_cell(table, STYLE_DIM, "%u", line->number);
   if (line->number)
     table_take_cell(table, style, line->text ? expand_tabs(line->text) : NULL);

@@ -102,6 +102,9 @@ static void add_warnings(struct diff_view *view, struct predictions *const predi
     if (has_recorded_run(runs[side])) add_prediction_warnings(own, predictions[side], doubts);
     if (!trees[side]->samples->len && trees[SIDES - 1 - side]->samples->len)
       g_ptr_array_add(own, g_strdup("There are no samples, so functions are not compared."));
+    if (trees[side]->samples->len && !CALLTREE_NODE(trees[side], 0)->inclusive.samples)
+      g_ptr_array_add(own, g_strdup("These stacks give times, not counts of samples, so their "
+                                    "sampling error is unknown. A small change may be noise."));
     for (guint i = 0; i < own->len; i++)
       g_ptr_array_add(view->warnings,
                       g_strconcat(side == BEFORE ? "Before: " : "After: ", own->pdata[i], NULL));

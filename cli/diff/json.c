@@ -35,9 +35,10 @@ static json_t *point_change_json(const struct point_change *change) {
 static json_t *function_json(const struct function_change *change) {
   json_t *object = place_json(change->function);
   json_object_del(object, "line");
-  json_t *figures = json_pack("{sf sf sf sf sf sf ss}", "before", change->costs[BEFORE], "after",
+  json_t *figures = json_pack("{sf sf sf so sf sf ss}", "before", change->costs[BEFORE], "after",
                               change->costs[AFTER], "difference", change->difference, "error",
-                              change->error, "share_before", change->shares[BEFORE], "share_after",
+                              change->error > 0 ? json_real(change->error) : json_null(),
+                              "share_before", change->shares[BEFORE], "share_after",
                               change->shares[AFTER], "verdict", change_text(change->change));
   json_object_update(object, figures);
   json_decref(figures);

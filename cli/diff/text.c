@@ -43,9 +43,9 @@ static void add_point(struct table *table, const struct point_change *change) {
              rate ? "" : " latency");
   for (enum side side = BEFORE; side < SIDES; side++)
     table_take_cell(table, STYLE_PLAIN, baseline_text(change->sides[side]));
-  table_take_cell(table, style, both ? estimate_text(change->speedup) : NULL);
+  table_take_cell(table, style, both ? estimate_text(change->speedup, NARROW_TERMINAL) : NULL);
   table_cell(table, style, "%s", both ? change_text(change->change) : "on one side only");
-  table_take_cell(table, style, both && rate ? estimate_text(change->throughput) : NULL);
+  table_take_cell(table, style, both && rate ? estimate_text(change->throughput, WIDE_TERMINAL) : NULL);
 }
 
 static void print_points(const struct diff_view *view) {
@@ -77,7 +77,7 @@ static void add_function(struct table *table, const struct diff_view *view,
   table_take_cell(table, STYLE_PLAIN, amount_text(view, change->costs[AFTER]));
   table_cell(table, style_of(change->change), "%c%s", change->difference < 0 ? '-' : '+',
              difference);
-  table_take_cell(table, STYLE_DIM, amount_text(view, change->error));
+  table_take_cell(table, STYLE_DIM, change->error > 0 ? amount_text(view, change->error) : NULL);
   table_take_cell(table, STYLE_PLAIN, place_label(&function));
   table_take_cell(table, STYLE_DIM, place_location(&function));
 }
@@ -112,7 +112,7 @@ static void print_functions(const struct diff_view *view) {
 
 static void add_line(struct table *table, const char *role, const struct line_prediction *line) {
   table_cell(table, STYLE_PLAIN, "%s", role);
-  table_gain_cell(table, line);
+  table_gain_cell(table, line, NARROW_TERMINAL);
   table_take_cell(table, STYLE_PLAIN,
                   line ? terminal_location(line->file, line->line) : g_strdup("none found"));
   table_cell(table, STYLE_PLAIN, "%s", line ? line->function : "");

@@ -85,6 +85,7 @@ static uint32_t add_rows(struct hotspots_view *view, const struct options *optio
     row.gain = tree->grouping == GROUP_FUNCTION
                    ? gains_of_function(gains, row.place)
                    : gains_of_line(gains, row.place->file, row.place->line);
+    if (options->off_cpu && !row.cost.inclusive.sleep_ns) row.gain = NULL; /* waits are never sped up */
     bool shown = view->rows->len < view->limit;
     if (shown && row.gain) doubts |= row.gain->doubts;
     if (shown && options->function) {
@@ -98,11 +99,9 @@ static uint32_t add_rows(struct hotspots_view *view, const struct options *optio
 }
 
 static const char *why_no_samples(const GPtrArray *runs, bool off_cpu) {
-  enum run_origin origin = runs->len ? ((const struct run *)runs->pdata[0])->origin : ORIGIN_CAUSAL;
-  if (origin == ORIGIN_COZ)
-    return "Coz's profiles hold no stacks. `causal report` shows their lines.";
-  if (off_cpu && origin == ORIGIN_FOLDED)
-    return "Folded stacks do not say which time was off the CPU. Leave out --off-cpu.";
+  if (!has_recorded_run(runs))
+    return off_cpu ? "Imported profiles do not say which time was off the CPU. Leave out --off-cpu."
+                   : "This file holds no samples.";
   if (off_cpu) return "No thread was seen to wait or sleep.";
   return "No samples were taken on the CPU. Run the program for longer, or try --off-cpu.";
 }
@@ -165,6 +164,8 @@ int command_hotspots(int argc, char **argv) {
   struct input input = {0};
   int status = read_options(&options, &argc, &argv) ? EXIT_FAILURE : EXIT_USAGE;
   if (status != EXIT_USAGE && input_load(&input, argv + 1, argc - 1, &options.input)) {
+    const struct run *first = input.runs->pdata[0];
+    if (!options.by && first->origin == ORIGIN_COZ) options.listing = LIST_LINES; /* it names no functions */
     status = show(&options, &input);
     input_finish(&input);
   }

@@ -80,6 +80,7 @@ static void print_rows(const struct hotspots_view *view, const struct hotspot_ro
                        guint count) {
   bool user_lines = view->tree->grouping == GROUP_USER_LINE;
   struct table *table = table_new();
+  bool with_time = view->scale.off_cpu || terminal_width() >= WIDE_TERMINAL;
   share_columns(table, "Self");
   table_column(table, "Inclusive", FIT_RIGHT);
   table_optional_column(table, "Time", FIT_RIGHT);
@@ -89,9 +90,9 @@ static void print_rows(const struct hotspots_view *view, const struct hotspot_ro
   for (const struct hotspot_row *row = rows; row < rows + count; row++) {
     share_cells(table, view, row->cost.self);
     share_cell(table, view, row->cost.inclusive);
-    time_cell(table, view, row->cost.self);
+    time_cell(table, view, with_time ? row->cost.self : (struct cost){0});
     kind_cell(table, view, user_lines || view->scale.off_cpu ? row->cost.self : (struct cost){0});
-    table_gain_cell(table, row->gain);
+    table_gain_cell(table, row->gain, NARROW_TERMINAL);
     bool names_line = row->gain && row->gain->kind == TARGET_LINE;
     place_cells(table, view, row->cost.place, names_line ? row->gain->line : 0);
   }
@@ -187,7 +188,7 @@ static void print_summary(const struct hotspots_view *view) {
   if (view->scale.times_known)
     g_string_append(text, time);
   else
-    g_string_append_printf(text, "%.10g samples", (double)total.time_ns / SECOND);
+    g_string_append_printf(text, "%" PRId64 " samples", total.samples);
   if (view->scale.off_cpu)
     g_string_append(text, " off the CPU, summed over threads");
   else if (view->scale.times_known && total.samples > 0)

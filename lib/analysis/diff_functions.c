@@ -45,9 +45,9 @@ struct function_pair {
   struct cost self[SIDES];
 };
 
-/* Code without a name is told apart by the name of its module. */
+/* Code without a name is told apart by the name of its module, or else of its file. */
 static char *pairing_key(const struct place *place) {
-  g_autofree char *module = g_path_get_basename(place->module);
+  g_autofree char *module = g_path_get_basename(*place->module ? place->module : place->file);
   return g_strconcat(place->function, "\n", strcmp(place->function, "[unknown]") ? "" : module,
                      NULL);
 }

@@ -34,7 +34,8 @@ class Run:
         self.source.write_text(SOURCE)
         self.header = {"format": "causal", "version": 1, "type": "run", "command": command,
                        "origin": "causal", "host": host, "directory": "/",
-                       "started_unix_ns": started, "times_unknown": False}
+                       "started_unix_ns": started, "times_unknown": False,
+                       "sample_weight": 1000 * MS}
         self.id = f"{build}-{started}"
         self.tables = {name: [] for name in ["modules", "files", "frames", "stacks", "threads",
                                              "targets", "points", "samples"]}

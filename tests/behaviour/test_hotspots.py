@@ -67,6 +67,7 @@ def test_threads(profiled):
 def test_off_cpu_names_the_line_and_the_lock(profiled):
     found = profiled.json("hotspots", "--off-cpu")
     assert samples(found["hotspots"], key="line") == {30: 60, 7: 20, 32: 20}
+    assert by("line", found["hotspots"])[7]["gain"] is None  # its gain is not that of its wait
     [lock] = found["locks"]
     assert lock["address"] == "0x4040"
     assert samples(lock["hotspots"], "cost", "line") == {30: 60, 7: 20}
