@@ -109,7 +109,8 @@ char *estimate_text(struct estimate estimate, int needed_width) {
                          tenths(estimate.high));
 }
 
-void table_gain_cell(struct table *table, const struct line_prediction *prediction, int needed_width) {
+void table_gain_cell(struct table *table, const struct line_prediction *prediction,
+                     int needed_width) {
   static const enum style styles[] = {[VERDICT_WORTH_IT] = STYLE_GOOD,
                                       [VERDICT_NO_EFFECT] = STYLE_PLAIN,
                                       [VERDICT_HARMFUL] = STYLE_BAD,

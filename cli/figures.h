@@ -38,7 +38,8 @@ enum { NARROW_TERMINAL = 72, WIDE_TERMINAL = 110 };
 char *estimate_text(struct estimate estimate, int needed_width);
 
 /* Adds that as a cell, coloured by its verdict; empty for NULL. */
-void table_gain_cell(struct table *table, const struct line_prediction *prediction, int needed_width);
+void table_gain_cell(struct table *table, const struct line_prediction *prediction,
+                     int needed_width);
 
 /* Says what the Gain column means for `point`. */
 void print_gain_legend(const struct point_prediction *point, const char *addition);

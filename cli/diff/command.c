@@ -47,7 +47,7 @@ static const struct build *find_build(const struct input *input, const char *pat
   g_autoptr(GString) ids = g_string_new(NULL);
   for (guint i = 0; i < input->builds->len; i++) {
     const struct build *build = input->builds->pdata[i];
-    if (id ? g_str_has_prefix(build->id, id) : build != other) return build;
+    if (id ? g_str_has_prefix(build->id, id) : !other || build != other) return build;
     g_string_append_printf(ids, " %s", build->id);
   }
   if (id)

@@ -45,7 +45,8 @@ static void add_point(struct table *table, const struct point_change *change) {
     table_take_cell(table, STYLE_PLAIN, baseline_text(change->sides[side]));
   table_take_cell(table, style, both ? estimate_text(change->speedup, NARROW_TERMINAL) : NULL);
   table_cell(table, style, "%s", both ? change_text(change->change) : "on one side only");
-  table_take_cell(table, style, both && rate ? estimate_text(change->throughput, WIDE_TERMINAL) : NULL);
+  table_take_cell(table, style,
+                  both && rate ? estimate_text(change->throughput, WIDE_TERMINAL) : NULL);
 }
 
 static void print_points(const struct diff_view *view) {

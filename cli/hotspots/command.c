@@ -85,7 +85,8 @@ static uint32_t add_rows(struct hotspots_view *view, const struct options *optio
     row.gain = tree->grouping == GROUP_FUNCTION
                    ? gains_of_function(gains, row.place)
                    : gains_of_line(gains, row.place->file, row.place->line);
-    if (options->off_cpu && !row.cost.inclusive.sleep_ns) row.gain = NULL; /* waits are never sped up */
+    if (options->off_cpu && !row.cost.inclusive.sleep_ns)
+      row.gain = NULL; /* waits are never sped up */
     bool shown = view->rows->len < view->limit;
     if (shown && row.gain) doubts |= row.gain->doubts;
     if (shown && options->function) {
@@ -165,7 +166,8 @@ int command_hotspots(int argc, char **argv) {
   int status = read_options(&options, &argc, &argv) ? EXIT_FAILURE : EXIT_USAGE;
   if (status != EXIT_USAGE && input_load(&input, argv + 1, argc - 1, &options.input)) {
     const struct run *first = input.runs->pdata[0];
-    if (!options.by && first->origin == ORIGIN_COZ) options.listing = LIST_LINES; /* it names no functions */
+    if (!options.by && first->origin == ORIGIN_COZ)
+      options.listing = LIST_LINES; /* it names no functions */
     status = show(&options, &input);
     input_finish(&input);
   }

@@ -85,7 +85,8 @@ class Run:
 
     def append_to(self, path):
         records = [self.header,
-                   *({"type": name, "first": 0, "rows": rows} for name, rows in self.tables.items()),
+                   *({"type": name, "first": 0, "rows": rows}
+                     for name, rows in self.tables.items()),
                    {"type": "experiments", "rows": self.experiments},
                    {"type": "totals", "launches": 1, "wall_ns": 1000 * MS, "slowdown_ns": 0,
                     "sampling_ns": 0, "conductor_ns": 0, "dropped_samples": 0, "sampler": "perf",

@@ -1,8 +1,9 @@
 """`causal annotate`."""
 import re
+import subprocess
 
 import pytest
-from hotspots_support import SOURCE, by, parser, prose
+from hotspots_support import MS, SOURCE, Run, by, parser, prose
 
 
 @pytest.fixture
@@ -71,3 +72,62 @@ def test_mistakes_name_their_cure(profiled):
     assert "hottest functions: hash" in profiled("annotate", "other.c", status=1).stderr
     assert "not on this machine" in prose(profiled("annotate", "--asm", "parse").stdout)
     assert "no line information" in prose(profiled("annotate", "scan").stdout)
+
+
+TINY = """\
+volatile int sink;
+static inline __attribute__((always_inline)) void mix(void) { sink ^= 0x5151; }
+__attribute__((noinline)) void leaf(void) { sink = 1; }
+int main(void) {
+  mix();
+  leaf();
+  return sink;
+}
+"""
+
+
+@pytest.fixture
+def compiled(causal):
+    """Thirty samples on the xor inlined into main, and ten under main's call."""
+    source = causal.folder / "tiny.c"
+    source.write_text(TINY)
+    program = causal.compile(source, "-Wl,--build-id=0x0123456789abcdef", output="app")
+    code = subprocess.check_output(["objdump", "--disassemble=main", "--no-show-raw-insn", program],
+                                   text=True)
+    xor = re.search(r"(\w+):\t.*0x5151", code)[1]
+    after_call = int(re.search(r"<leaf>\n *(\w+):", code)[1], 16)
+    run = Run(causal.folder, build="0123456789abcdef")
+    file = run.add("files", [str(source), ""])
+    for count, frames in [(30, [("main", 5, xor), ("mix", 2, xor)]),
+                          (10, [("main", 6, f"{after_call - 1:x}"), ("leaf", 3, "0")])]:
+        stack = None
+        for function, line, address in frames:
+            frame = [function, file, line, 0, address, True, function == "mix", False]
+            stack = run.add("stacks", [stack, run.add("frames", frame)])
+        run.add("samples", [stack, None, None, "user", "0", count, count * MS])
+    run.append_to(causal.folder / "profile.causal")
+    return causal
+
+
+def test_samples_land_on_their_instructions(compiled):
+    [block] = compiled.json("annotate", "--asm", "main")["disassembly"]
+    xor, call = [row for row in block["instructions"] if row["inclusive"]["samples"]]
+    assert "0x5151" in xor["text"] and (xor["line"], xor["self"]["samples"]) == (5, 30)
+    assert "<leaf>" in call["text"] and call["line"] == 6
+    assert (call["self"]["samples"], call["inclusive"]["samples"]) == (0, 10)
+    assert re.search(r"30 +75.0% +75.0% .*0x5151", compiled("annotate", "--asm", "main").stdout)
+
+
+def test_an_inlined_function_shows_only_its_own_instructions(compiled):
+    [block] = compiled.json("annotate", "--asm", "mix")["disassembly"]
+    assert block["symbol"] == "main"
+    assert {row["line"] for row in block["instructions"]} == {2}
+
+
+def test_disassembly_needs_objdump_and_the_same_binary(compiled):
+    done = compiled("annotate", "--asm", "main", env={"OBJDUMP": str(compiled.folder / "absent")})
+    assert "Install binutils" in prose(done.stdout) and "leaf();" in done.stdout
+    compiled.compile(compiled.folder / "tiny.c", "-O0", output="app")
+    found = compiled.json("annotate", "--asm", "main")
+    assert found["disassembly"] == []
+    assert any("rebuilt since the run" in warning for warning in found["warnings"])

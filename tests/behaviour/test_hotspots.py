@@ -52,7 +52,8 @@ def test_callers_and_callees(profiled):
     [row] = profiled.json("hotspots", "--function", "parse")["hotspots"]
     assert samples(row["callers"], "cost") == {"main": 600, "parse": 100}
     assert samples(row["callees"], "cost") == {"hash": 400, "scan": 150, "parse": 100}
-    assert re.search(r"Called by\n.*\n *60.0%.* main", profiled("hotspots", "--function=parse").stdout)
+    text = profiled("hotspots", "--function=parse").stdout
+    assert re.search(r"Called by\n.*\n *60.0%.* main", text)
 
 
 def test_threads(profiled):
