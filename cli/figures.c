@@ -123,22 +123,27 @@ void table_gain_cell(struct table *table, const struct line_prediction *predicti
   table_cell(table, styles[prediction->verdict], "%s%s", prediction->doubts ? "?" : "", text);
 }
 
+static bool has_doubts(const struct point_prediction *point) {
+  for (guint i = 0; i < point->lines->len; i++)
+    if (g_array_index(point->lines, struct line_prediction, i).doubts) return true;
+  return false;
+}
+
 void print_gain_legend(const struct point_prediction *point, const char *addition) {
-  g_autofree char *legend = g_strdup_printf(
-      "the %s saved at \"%s\" if the line took half its time. Any brackets hold a 95%% interval.%s",
-      point->kind == POINT_THROUGHPUT ? "time" : "latency", point->name, addition);
+  g_autofree char *legend =
+      g_strdup_printf("the %s saved at \"%s\" if the line took half its time. Any brackets hold a "
+                      "95%% interval.%s%s",
+                      point->kind == POINT_THROUGHPUT ? "time" : "latency", point->name, addition,
+                      has_doubts(point) ? " A ? marks a gain that a warning puts in doubt." : "");
   putchar('\n');
   terminal_print_wrapped("Gain: ", STYLE_BOLD, legend);
 }
 
-void add_prediction_warnings(GPtrArray *warnings, const struct predictions *predictions,
-                             uint32_t doubts) {
+void add_prediction_warnings(GPtrArray *warnings, const GPtrArray *runs,
+                             const struct predictions *predictions) {
+  if (!has_recorded_run(runs)) return; /* nobody expects gains of imported stacks */
   for (guint i = 0; i < predictions->warnings->len; i++)
     g_ptr_array_add(warnings, g_strdup(predictions->warnings->pdata[i]));
-  for (uint32_t doubt = 1; doubt; doubt <<= 1)
-    if (doubts & doubt)
-      g_ptr_array_add(warnings,
-                      g_strconcat("A gain marked ? may be wrong. ", doubt_text(doubt), NULL));
 }
 
 static json_t *time_json(duration_ns time, const struct cost_scale *scale) {

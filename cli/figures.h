@@ -23,7 +23,7 @@ char *suggest_functions(const struct calltree *tree, const char *name);
 /* Whether every run has real times, and not only the plain counts of folded stacks. */
 bool times_are_known(const GPtrArray *runs);
 
-/* Whether `causal run` made any of them. For imported ones, missing gains need no explaining. */
+/* Whether `causal run` made any of them. */
 bool has_recorded_run(const GPtrArray *runs);
 
 /* The function's name, marked if it is inlined or in the kernel. */
@@ -44,9 +44,9 @@ void table_gain_cell(struct table *table, const struct line_prediction *predicti
 /* Says what the Gain column means for `point`. */
 void print_gain_legend(const struct point_prediction *point, const char *addition);
 
-/* Adds to `warnings` (of char *) those of `predictions`, and the doubts (of enum doubt). */
-void add_prediction_warnings(GPtrArray *warnings, const struct predictions *predictions,
-                             uint32_t doubts);
+/* Adds to `warnings` (of char *) those of `predictions`, if `causal run` made any of the runs. */
+void add_prediction_warnings(GPtrArray *warnings, const GPtrArray *runs,
+                             const struct predictions *predictions);
 
 /* The costs that shares are taken of, and which of their figures mean anything. */
 struct cost_scale {

@@ -64,9 +64,9 @@ static int print(struct annotate_view *view, const struct options *options, cons
                  const struct calltree *tree, const struct predictions *predictions) {
   struct listing_options listing = {options->all ? UINT32_MAX : (uint32_t)options->context,
                                     options->source_dir ? options->source_dir : "."};
-  uint32_t doubts = annotate_source(view, runs, tree, listing);
+  annotate_source(view, runs, tree, listing);
   if (options->assembly) annotate_instructions(view, runs);
-  if (has_recorded_run(runs)) add_prediction_warnings(view->warnings, predictions, doubts);
+  add_prediction_warnings(view->warnings, runs, predictions);
   if (!options->json) annotate_print_text(view);
   int status = options->json ? terminal_print_json(annotate_json(view)) : terminal_finish();
   g_array_unref(view->files);

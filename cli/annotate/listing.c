@@ -72,15 +72,12 @@ static void add_with_context(struct annotated_file *file, const GArray *sampled,
   add_plain_lines(file, next, wanted_until);
 }
 
-static uint32_t add_gains(struct annotated_file *file, const struct gains *gains, bool off_cpu) {
-  uint32_t doubts = 0;
+static void add_gains(struct annotated_file *file, const struct gains *gains, bool off_cpu) {
   for (guint i = 0; i < file->lines->len; i++) {
     struct annotated_line *line = &g_array_index(file->lines, struct annotated_line, i);
     if (off_cpu && !line->inclusive.sleep_ns) continue; /* waits are never sped up */
     line->gain = gains_of_line(gains, file->path, line->number);
-    if (line->gain) doubts |= line->gain->doubts;
   }
-  return doubts;
 }
 
 static char *source_warning(const struct annotated_file *file) {
@@ -102,8 +99,8 @@ static void file_clear(void *data) {
   g_array_unref(file->lines);
 }
 
-uint32_t annotate_source(struct annotate_view *view, const GPtrArray *runs,
-                         const struct calltree *tree, struct listing_options options) {
+void annotate_source(struct annotate_view *view, const GPtrArray *runs, const struct calltree *tree,
+                     struct listing_options options) {
   g_autoptr(GArray) whole = sum_subject(tree, view->subject, MERGE_ALL);
   g_autoptr(GArray) files = sum_subject(tree, view->subject, MERGE_FILES);
   g_autoptr(GArray) lines = sum_subject(tree, view->subject, MERGE_LINES);
@@ -115,18 +112,16 @@ uint32_t annotate_source(struct annotate_view *view, const GPtrArray *runs,
   g_array_set_clear_func(view->files, file_clear);
   hotspots_sort_by_inclusive(files);
   struct gains *gains = gains_new(view->point);
-  uint32_t doubts = 0;
   for (guint i = 0; i < files->len; i++) {
     const char *path = CALLTREE_PLACE(tree, g_array_index(files, struct hotspot, i).place)->file;
     struct annotated_file file = {path, source_load(runs, path, options.source_dir),
                                   g_array_new(FALSE, FALSE, sizeof(struct annotated_line))};
     g_autoptr(GArray) sampled = sampled_lines(tree, lines, path);
     add_with_context(&file, sampled, options.context);
-    doubts |= add_gains(&file, gains, view->scale.off_cpu);
+    add_gains(&file, gains, view->scale.off_cpu);
     g_array_append_val(view->files, file);
     char *warning = source_warning(&file);
     if (warning) g_ptr_array_add(view->warnings, warning);
   }
   gains_free(gains);
-  return doubts;
 }

@@ -55,10 +55,9 @@ struct listing_options {
   const char *source_dir; /* where else to look for source */
 };
 
-/* Sets the view's `files`, `self` and `inclusive` from a tree of lines. Returns the doubts about
- * the gains in it. */
-uint32_t annotate_source(struct annotate_view *view, const GPtrArray *runs,
-                         const struct calltree *tree, struct listing_options options);
+/* Sets the view's `files`, `self` and `inclusive` from a tree of lines. */
+void annotate_source(struct annotate_view *view, const GPtrArray *runs, const struct calltree *tree,
+                     struct listing_options options);
 
 /* Sets the view's `blocks`. What cannot be disassembled becomes a warning. */
 void annotate_instructions(struct annotate_view *view, const GPtrArray *runs);

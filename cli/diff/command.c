@@ -83,8 +83,6 @@ static bool choose_changed_point(struct diff_view *view, const char *name) {
   return false;
 }
 
-static uint32_t doubts_of(const struct line_prediction *line) { return line ? line->doubts : 0; }
-
 static void add_warnings(struct diff_view *view, struct predictions *const predictions[SIDES],
                          struct calltree *const trees[SIDES]) {
   const GPtrArray *runs[SIDES] = {view->builds[BEFORE]->runs, view->builds[AFTER]->runs};
@@ -97,9 +95,7 @@ static void add_warnings(struct diff_view *view, struct predictions *const predi
                                              "and one side or both have no samples."));
   for (enum side side = BEFORE; side < SIDES; side++) {
     g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func(g_free);
-    uint32_t doubts = doubts_of(view->bottleneck.best[side]) |
-                      (side == AFTER ? doubts_of(view->bottleneck.former) : 0);
-    if (has_recorded_run(runs[side])) add_prediction_warnings(own, predictions[side], doubts);
+    add_prediction_warnings(own, runs[side], predictions[side]);
     if (!trees[side]->samples->len && trees[SIDES - 1 - side]->samples->len)
       g_ptr_array_add(own, g_strdup("There are no samples, so functions are not compared."));
     if (trees[side]->samples->len && !CALLTREE_NODE(trees[side], 0)->inclusive.samples)

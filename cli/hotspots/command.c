@@ -71,13 +71,11 @@ static void row_clear(void *data) {
   g_clear_pointer(&row->callees, g_array_unref);
 }
 
-/* Returns the doubts about the gains that will be shown. */
-static uint32_t add_rows(struct hotspots_view *view, const struct options *options) {
+static void add_rows(struct hotspots_view *view, const struct options *options) {
   const struct calltree *tree = view->tree;
   g_autoptr(GArray) hotspots = hotspots_rank(tree);
   if (options->by_inclusive) hotspots_sort_by_inclusive(hotspots);
   struct gains *gains = gains_new(view->point);
-  uint32_t doubts = 0;
   for (guint i = 0; i < hotspots->len; i++) {
     struct hotspot_row row = {g_array_index(hotspots, struct hotspot, i)};
     row.place = CALLTREE_PLACE(tree, row.cost.place);
@@ -87,16 +85,13 @@ static uint32_t add_rows(struct hotspots_view *view, const struct options *optio
                    : gains_of_line(gains, row.place->file, row.place->line);
     if (options->off_cpu && !row.cost.inclusive.sleep_ns)
       row.gain = NULL; /* waits are never sped up */
-    bool shown = view->rows->len < view->limit;
-    if (shown && row.gain) doubts |= row.gain->doubts;
-    if (shown && options->function) {
+    if (view->rows->len < view->limit && options->function) {
       row.callers = hotspots_callers(tree, row.cost.place);
       row.callees = hotspots_callees(tree, row.cost.place);
     }
     g_array_append_val(view->rows, row);
   }
   gains_free(gains);
-  return doubts;
 }
 
 static const char *why_no_samples(const GPtrArray *runs, bool off_cpu) {
@@ -115,11 +110,10 @@ static bool fill_view(struct hotspots_view *view, const struct options *options,
              options->thread, options->off_cpu ? "off" : "on");
     return false;
   }
-  uint32_t doubts = 0;
   if (options->listing == LIST_THREADS)
     view->threads = hotspots_by_thread(view->tree);
   else
-    doubts = add_rows(view, options);
+    add_rows(view, options);
   if (options->function && !view->rows->len) {
     g_autofree char *cure = suggest_functions(view->tree, options->function);
     complain("no function \"%s\" has samples.\n%s", options->function, cure);
@@ -129,7 +123,7 @@ static bool fill_view(struct hotspots_view *view, const struct options *options,
   if (empty) g_ptr_array_add(view->warnings, g_strdup(why_no_samples(runs, options->off_cpu)));
   if (!empty && view->threads && !view->threads->len)
     g_ptr_array_add(view->warnings, g_strdup("These samples name no thread. Leave out --by."));
-  if (has_recorded_run(runs)) add_prediction_warnings(view->warnings, predictions, doubts);
+  add_prediction_warnings(view->warnings, runs, predictions);
   return true;
 }
 
