@@ -10,9 +10,9 @@ typedef char *const *words;
 
 #define EXECUTES(name, parameters, arguments, environment)                                         \
   WRAPPER(int, name, parameters) {                                                                 \
-    exec_prepare(environment);                                                                     \
+    struct bequest bequest = exec_prepare(environment);                                            \
     int result = REAL(name) arguments;                                                             \
-    exec_recover();                                                                                \
+    exec_recover(bequest);                                                                         \
     return result;                                                                                 \
   }
 

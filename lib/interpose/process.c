@@ -13,7 +13,9 @@
     COUNT_CALL(name);                                                                              \
     struct call call = {CALL_SITE, CALL_WAIT};                                                     \
     struct thread *thread = call_open_always(&call);                                               \
+    struct bequest bequest = signals_bequeath();                                                   \
     int result = REAL(name)(pid, path, actions, attributes, argv, envp);                           \
+    signals_reclaim(bequest);                                                                      \
     if (result == 0) exec_check_environment(envp);                                                 \
     call_close(thread, &call);                                                                     \
     return result;                                                                                 \

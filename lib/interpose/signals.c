@@ -1,14 +1,10 @@
-/* Every way to set a handler, a mask or an alternate stack, or to wait for a signal. */
+/* The current ways to set a handler, a mask or an alternate stack, or to wait for a signal. */
 #include "interpose/wrapper.h"
 
+#include "interpose/signals.h"
 #include "runtime/sampler.h"
 #include "runtime/signal_stack.h"
 #include "runtime/signals.h"
-
-static int as_errno(int code) {
-  if (code) errno = code;
-  return code ? -1 : 0;
-}
 
 WRAPPER(int, sigaction, (int number, const struct sigaction *wanted, struct sigaction *before)) {
   return signals_change_action(REAL(sigaction), number, wanted, before);
@@ -23,30 +19,54 @@ WRAPPER(int, sigprocmask, (int how, const sigset_t *wanted, sigset_t *before)) {
 }
 
 WRAPPER(int, sigaltstack, (const stack_t *wanted, stack_t *before)) {
-  return as_errno(-signal_stack_change(wanted, before));
+  int result = signal_stack_change(wanted, before);
+  if (result < 0) errno = -result;
+  return result < 0 ? -1 : 0;
 }
 
-static sighandler_t set_trap_handler(sighandler_t handler, int flags) {
-  struct sigaction action = {.sa_handler = handler, .sa_flags = flags}, before;
-  if (handler == SIG_ERR) {
-    errno = EINVAL;
-    return SIG_ERR;
-  }
-  if (!(flags & SA_NODEFER)) sigaddset(&action.sa_mask, SAMPLE_SIGNAL);
-  return wrap_sigaction(SAMPLE_SIGNAL, &action, &before) ? SIG_ERR : before.sa_handler;
+long set_kernel_trap_action(const struct kernel_action *wanted, struct kernel_action *before) {
+  struct sigaction action = {0};
+  struct sigaction last;
+  if (wanted)
+    action = (struct sigaction){.sa_handler = wanted->handler,
+                                .sa_flags = (int)wanted->flags,
+                                .sa_restorer = wanted->restorer,
+                                .sa_mask = {{wanted->mask}}};
+  if (wrap_sigaction(SAMPLE_SIGNAL, wanted ? &action : NULL, &last) != 0) return -1;
+  if (before)
+    *before = (struct kernel_action){last.sa_handler, (unsigned)last.sa_flags, last.sa_restorer,
+                                     last.sa_mask.__val[0]};
+  return 0;
 }
 
-#define SETS_HANDLER(name, flags)                                                                  \
-  WRAPPER(sighandler_t, name, (int number, sighandler_t handler)) {                                \
-    return number == SAMPLE_SIGNAL ? set_trap_handler(handler, (int)(flags))                       \
-                                   : REAL(name)(number, handler);                                  \
-  }
+/* A handler for crashes raises its signal again while that is blocked. */
+WRAPPER(int, raise, (int number)) {
+  if (number == SAMPLE_SIGNAL) signals_make_way_if_blocked();
+  return REAL(raise)(number);
+}
 
-SETS_HANDLER(signal, SA_RESTART)
-SETS_HANDLER(bsd_signal, SA_RESTART)
-SETS_HANDLER(ssignal, SA_RESTART)
-SETS_HANDLER(sysv_signal, SA_RESETHAND | SA_NODEFER)
-SETS_HANDLER(__sysv_signal, SA_RESETHAND | SA_NODEFER)
+WRAPPER(int, sigpending, (sigset_t * pending)) {
+  int result = REAL(sigpending)(pending);
+  if (result != 0 || !the_stage || !(pending->__val[0] & SAMPLE_BIT)) return result;
+  signals_drop_pending_samples();
+  return REAL(sigpending)(pending);
+}
+
+/* A sample that arrives with the awaited signal is handled first, and puts the old mask back. */
+WRAPPER(int, sigsuspend, (const sigset_t *mask)) {
+  COUNT_CALL(sigsuspend);
+  struct call call = {CALL_SITE, CALL_WAIT};
+  struct thread *thread = call_open(&call);
+  unsigned samples = 0;
+  int result = 0;
+  do {
+    samples = signals_samples_after_eintr();
+    result = REAL(sigsuspend)(mask);
+  } while (errno == EINTR && samples != signals_samples_after_eintr() &&
+           signals_pending() & ~mask->__val[0] & ~SAMPLE_BIT);
+  call_close(thread, &call);
+  return result;
+}
 
 /* A sample is pending only while the signal is really blocked, and then must not be seen. */
 WRAPPER(int, sigtimedwait, (const sigset_t *set, siginfo_t *info, const struct timespec *timeout)) {
@@ -56,6 +76,7 @@ WRAPPER(int, sigtimedwait, (const sigset_t *set, siginfo_t *info, const struct t
   int result = 0;
   do result = REAL(sigtimedwait)(set, &received, timeout);
   while (result == SAMPLE_SIGNAL && sampler_sent(&received));
+  if (result == SAMPLE_SIGNAL) signals_hide_block();
   if (result > 0 && info) *info = received;
   if (result < 0 && errno == EAGAIN) call.kind = CALL_SLEEP;
   call_close(thread, &call);

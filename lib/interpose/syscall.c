@@ -2,6 +2,7 @@
  * fcntl, which takes file locks. */
 #include "interpose/wrapper.h"
 
+#include "interpose/signals.h"
 #include "runtime/exec.h"
 #include "runtime/process.h"
 
@@ -54,15 +55,18 @@ WRAPPER(long, syscall, (long number, ...)) {
   va_start(rest, number);
   for (int i = 0; i < SYSTEM_ARGUMENTS; i++) a[i] = va_arg(rest, long);
   va_end(rest);
+  if (number == SYS_rt_sigaction && (int)a[0] == SIGTRAP && the_stage)
+    return set_kernel_trap_action((const void *)a[1], (void *)a[2]);
   bool executes = number == SYS_execve || number == SYS_execveat;
-  if (executes) exec_prepare((char *const *)a[number == SYS_execve ? 2 : 3]);
+  struct bequest bequest = {0};
+  if (executes) bequest = exec_prepare((char *const *)a[number == SYS_execve ? 2 : 3]);
   struct call call = {CALL_SITE, kind_of(number, a), (uintptr_t)a[0]};
   struct thread *thread = NULL;
   if (call.kind) thread = call.kind == CALL_WAIT ? call_open_always(&call) : call_open(&call);
   long result = REAL(syscall)(number, a[0], a[1], a[2], a[3], a[4], a[5]);
   if (call.kind == CALL_WAIT && result < 0 && errno == ETIMEDOUT) call.kind = CALL_SLEEP;
   call_close(thread, &call);
-  if (executes) exec_recover();
+  if (executes) exec_recover(bequest);
   return result;
 }
 

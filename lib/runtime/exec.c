@@ -1,9 +1,6 @@
 #include "runtime/exec.h"
 
 #include "runtime/lifecycle.h"
-#include "runtime/sampler.h"
-#include "runtime/signals.h"
-#include "runtime/timeline.h"
 
 #include <errno.h>
 #include <string.h>
@@ -21,32 +18,16 @@ void exec_check_environment(char *const *environment) {
   if (the_stage && !(finds_stage && preloads)) note_trouble(TROUBLE_EXEC_ESCAPED);
 }
 
-static struct thread *own_thread(void) {
-  struct thread *thread = current_thread;
-  return thread && thread->active && SYSTEM(SYS_getpid) == the_pid ? thread : NULL;
-}
-
-void exec_prepare(char *const *environment) {
+struct bequest exec_prepare(char *const *environment) {
   exec_check_environment(environment);
   lifecycle_settle_before_exit();
-  struct thread *thread = own_thread();
-  if (thread) {
-    /* A sample that falls meanwhile arrives as the mask is lifted, while we still handle it. */
-    uint64_t mask = system_block_all();
-    sampler_stop(thread);
-    thread->sampler.perf_refused = true;
-    system_set_mask(mask);
-  }
-  signals_before_exec();
+  signals_make_way();
+  return signals_bequeath();
 }
 
-void exec_recover(void) {
+void exec_recover(struct bequest bequest) {
   int saved_errno = errno;
-  signals_after_failed_exec();
-  struct thread *thread = own_thread();
-  if (thread) {
-    thread->sampler.perf_refused = false;
-    sampler_start(thread);
-  }
+  signals_reclaim(bequest);
+  signals_resume_samples();
   errno = saved_errno;
 }

@@ -7,6 +7,8 @@
 
 void signal_stack_install(void *memory, size_t bytes);
 
+bool signal_stack_is_ours(const stack_t *stack);
+
 /* Returns whether the memory is free to be used again. */
 bool signal_stack_remove(void);
 

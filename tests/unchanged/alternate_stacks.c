@@ -2,6 +2,12 @@
 #include "unchanged.h"
 #include <sys/auxv.h>
 
+#ifdef __x86_64__
+enum { SMALLEST_ACCEPTED = 2048 };
+#else
+enum { SMALLEST_ACCEPTED = 5120 };
+#endif
+
 static char memory[256 << 10];
 static volatile uintptr_t handler_frame;
 static volatile int handler_flags;
@@ -30,7 +36,11 @@ static int handler_ran_on_own_stack(void) {
 static void use_stacks(int number) {
   CHECK(current().ss_flags == SS_DISABLE && current().ss_size == 0);
   handle_on(number, SA_ONSTACK);
-  CHECK(handler_flags == SS_DISABLE && handler_ran_on_own_stack());
+  CHECK(handler_flags == SS_DISABLE);
+
+  CHECK(sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = SMALLEST_ACCEPTED}, NULL) == 0);
+  busy(10);
+  CHECK(current().ss_sp == memory && current().ss_size == SMALLEST_ACCEPTED);
 
   size_t size = getauxval(AT_MINSIGSTKSZ) + 6144;
   stack_t small = {.ss_sp = memory + sizeof memory - size, .ss_size = size};

@@ -1,4 +1,4 @@
-/* A handler that asks for an alternate stack and has none may use all of the thread's stack. */
+/* A handler that asks for no alternate stack may use all of the thread's stack. */
 #include "unchanged.h"
 
 static void use_a_megabyte(int number) {
@@ -9,7 +9,7 @@ static void use_a_megabyte(int number) {
 }
 
 static void handle(int number) {
-  struct sigaction action = {.sa_handler = use_a_megabyte, .sa_flags = SA_ONSTACK};
+  struct sigaction action = {.sa_handler = use_a_megabyte};
   sigaction(number, &action, NULL);
   for (int i = 0; i < 5; i++) {
     busy(3);

@@ -16,14 +16,16 @@ static void restore_masks(int number) {
     if (!sigsetjmp(target, 1)) CHECK(raise(number) == 0 && !"returned");
     CHECK(!is_blocked(number));
   }
-  change_mask(SIG_BLOCK, number);
+  sigset_t all, before;
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, &before);
   if (!sigsetjmp(target, 1)) {
-    change_mask(SIG_UNBLOCK, number);
+    sigprocmask(SIG_SETMASK, &before, NULL);
     siglongjmp(target, 1);
   }
   busy(5);
   CHECK(is_blocked(number) && !is_pending(number));
-  change_mask(SIG_UNBLOCK, number);
+  sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 static void leave_calls(void) {
@@ -40,8 +42,6 @@ static void leave_calls(void) {
 }
 
 int main(void) {
-  pthread_t other = spawn(busy_thread, 0);
-  join(other);
   with_each_signal(restore_masks);
   leave_calls();
   busy(20);

@@ -1,4 +1,4 @@
-/* A mask set by the system call itself does no harm, even across exec. */
+/* Masks and actions set by the system calls themselves do no harm, even across exec. */
 #include "unchanged.h"
 #include <sys/syscall.h>
 
@@ -8,6 +8,9 @@ int main(int argc, char **argv) {
     CHECK(syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof all) == 0);
     return ok();
   }
+  const uint64_t default_action[4] = {0};
+  for (int number = 1; number < 32; number++)
+    syscall(SYS_rt_sigaction, number, default_action, NULL, sizeof all);
   for (int i = 0; i < 10; i++) {
     busy(5);
     CHECK(syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all) == 0);
