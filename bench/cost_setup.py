@@ -10,7 +10,7 @@ from harness import Command, RunFailed, run
 from profilers import CAUSAL_FLAGS, COZ_FLAGS, Json
 from workloads import build, build_inserts
 
-START_NS_COLUMN = 2  # of an experiment's row in a profile
+SPEEDUP_COLUMN, START_NS_COLUMN = 1, 2  # of an experiment's row in a profile
 
 
 class Row(NamedTuple):

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from statistics import median
 
-from cost_setup import START_NS_COLUMN, Row, Setup, wall_seconds
+from cost_setup import SPEEDUP_COLUMN, START_NS_COLUMN, Row, Setup, wall_seconds
 from harness import Command, RunFailed
 from recipes import REDIS
 from sources import built
@@ -20,20 +20,26 @@ CONDUCTOR = "causal-conductor"
 NAME_LENGTH = 15  # the kernel keeps no more of a process's name
 
 
-def processes() -> set[Path]:
-    return set(Path("/proc").glob("[0-9]*"))
+def process_tree(pid: str) -> Iterator[Path]:
+    process = Path("/proc") / pid
+    yield process
+    with suppress(OSError):
+        for children in process.glob("task/*/children"):
+            for child in children.read_text().split():
+                yield from process_tree(child)
 
 
 class Watch:
-    """Looks at the processes that started since it was made."""
+    """Looks at a process and its descendants."""
 
-    def __init__(self) -> None:
-        self.earlier = processes()
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
 
     def find(self, name: str) -> Path:
-        for process in processes() - self.earlier:
+        for process in process_tree(str(self.pid)):
             with suppress(OSError):
-                if (process / "comm").read_text().strip() == name[:NAME_LENGTH]:
+                status = (process / "status").read_text()
+                if f"Name:\t{name[:NAME_LENGTH]}\n" in status and "VmHWM" in status:
                     return process
         raise RunFailed(f"{name} is not running")
 
@@ -53,12 +59,11 @@ class Watch:
 @contextmanager
 def running(command: Command) -> Iterator[Watch]:
     """Ends the command as Ctrl-C would."""
-    watch = Watch()
     with subprocess.Popen(command, env={**os.environ, "TRUTH_SECONDS": "1e6"},
                           stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
                           start_new_session=True) as process:
         try:
-            yield watch
+            yield Watch(process.pid)
         finally:
             for ending in (signal.SIGINT, signal.SIGKILL):
                 with suppress(ProcessLookupError, subprocess.TimeoutExpired):
@@ -88,7 +93,9 @@ def conductor_rows(setup: Setup, label: str, profiled: Command, load: Command,
         time.sleep(setup.options.seconds)
         cpu_percent = watch.cpu_percent(CONDUCTOR, setup.options.seconds)
         peak_mb = watch.peak_mb(CONDUCTOR)
-    start = setup.records()[0][0]["rows"][0][START_NS_COLUMN] / 1e9
+    # A baseline needs no line, so it does not count as the first experiment.
+    start = min((row[START_NS_COLUMN] / 1e9 for record in setup.records()[0]
+                 for row in record["rows"] if row[SPEEDUP_COLUMN]), default=float("inf"))
     coz_seconds, coz_mb = coz
     yield Row(f"{label}: time to the first experiment", " s", start,
               coz_seconds and coz_seconds / 5, coz_seconds)
