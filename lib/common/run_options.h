@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #define DEFAULT_PROFILE "profile.causal"
+#define CALL_POINT_PREFIX "call:"
 
 /* Member, flag, letter, variable, what its value is called, help. A list holds one value per line
  * or, if it has no line break, per comma. */

@@ -142,8 +142,10 @@ static void check_lines(const struct binaries *binaries, int64_t samples, bool l
     check_fixed_function(binaries->run, *name);
 }
 
-static void check_points(struct run *run, duration_ns elapsed_ns, bool last) {
-  if (!run->points->len && (last || elapsed_ns > LONG_WITHOUT_POINT))
+static void check_points(const struct binaries *binaries, duration_ns elapsed_ns, bool last) {
+  struct run *run = binaries->run;
+  if (!run->points->len && !binaries->options->words.progress &&
+      (last || elapsed_ns > LONG_WITHOUT_POINT))
     note_add(run, "no-point",
              "No progress point was reached, so there are hot spots but no predictions. Put "
              "CAUSAL_PROGRESS where a unit of work ends, or run with --progress FUNCTION (`causal "
@@ -173,5 +175,5 @@ void advise(struct advice *advice, duration_ns elapsed_ns, int64_t samples, bool
     advice->checked_lines = true;
     check_lines(binaries, samples, last);
   }
-  check_points(binaries->run, elapsed_ns, last);
+  check_points(binaries, elapsed_ns, last);
 }

@@ -4,6 +4,7 @@
 #include "analysis/predict_line.h"
 #include "analysis/predict_warnings.h"
 #include "conductor/budget.h"
+#include "conductor/named_points_advice.h"
 #include "conductor/notes.h"
 #include "profile/reader.h"
 
@@ -49,6 +50,9 @@ static void join_parts(struct conductor *conductor, instant_ns now) {
   run->totals.sampler = "timer";
   conductor->sampler_known = options->timer_only;
   if (!options->timer_only) perf_probe_start(&conductor->probe);
+  conductor->breakpoints.shared = &stage->breakpoints;
+  named_points_init(&conductor->named_points, &conductor->binaries, &conductor->breakpoints);
+  conductor->counter_watches = (struct counter_watches){stage, run, &conductor->breakpoints};
   if (options->guided)
     note_add(run, NOTE_GUIDED, "Only the lines that were asked for were tested.");
   conductor->launch_point = run->points->len;
@@ -84,6 +88,7 @@ void conductor_free(struct conductor *conductor) {
     flow_recorder_free(conductor->recorder.flows);
     places_free(conductor->recorder.places);
     recorder_finish(&conductor->recorder);
+    named_points_finish(&conductor->named_points);
     binaries_finish(&conductor->binaries);
   }
   stage_file_close(&conductor->file);
@@ -228,6 +233,8 @@ static void write_out(struct conductor *conductor, bool everything, instant_ns n
 static bool observe(struct conductor *conductor, instant_ns now) {
   STORE(conductor->file.stage->experiment.expires_ns, now + EXPIRY);
   choose_sampler(conductor);
+  named_points_search(&conductor->named_points);
+  counter_watches_update(&conductor->counter_watches);
   binaries_open_programs(&conductor->binaries);
   recorder_drain(&conductor->recorder);
   bool flowing = flow_recorder_ends(conductor->recorder.flows, conductor->experimenter.number) >= 0;
@@ -282,6 +289,7 @@ instant_ns conductor_tick(struct conductor *conductor, instant_ns now) {
   now = ns_max(now, clock_now());
   if (now >= conductor->flush_ns) {
     advise(&conductor->advice, elapsed(conductor, now), conductor->recorder.samples, false);
+    named_points_advise(&conductor->named_points, elapsed(conductor, now), false);
     write_out(conductor, true, now);
     conductor->flush_ns =
         now + ns_clamp(elapsed(conductor, now) / 4, 100 * MILLISECOND, 5 * SECOND);
@@ -316,6 +324,7 @@ void conductor_conclude(struct conductor *conductor, instant_ns now) {
   recorder_drain(&conductor->recorder); /* gives up on a sample whose writer died */
   flow_recorder_finish(conductor->recorder.flows);
   advise(&conductor->advice, elapsed(conductor, now), conductor->recorder.samples, true);
+  named_points_advise(&conductor->named_points, elapsed(conductor, now), true);
   g_ptr_array_unref(comparable_runs(conductor));
   conductor->run->totals.finished = true;
   write_out(conductor, true, now);

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "conductor/advice.h"
+#include "conductor/counter_watches.h"
 #include "conductor/experiment.h"
+#include "conductor/named_points.h"
 #include "conductor/perf_probe.h"
 #include "conductor/stage_file.h"
 #include "profile/writer.h"
@@ -19,6 +21,9 @@ struct conductor {
   struct binaries binaries;
   struct recorder recorder;
   struct point_watch points;
+  struct breakpoints breakpoints;
+  struct named_points named_points;
+  struct counter_watches counter_watches;
   struct experimenter experimenter;
   struct planner planner;
   struct advice advice;

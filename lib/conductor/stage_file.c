@@ -11,17 +11,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define CALL_PREFIX "call:"
 enum { SLOTS_PER_CORE = 256, FEWEST_SLOTS = 1024 };
 
 static bool list_call_points(struct stage_settings *settings, char **points, GError **error) {
   int count = 0;
   for (char **point = points; point && *point; point++) {
-    if (!g_str_has_prefix(*point, CALL_PREFIX)) continue;
+    if (!g_str_has_prefix(*point, CALL_POINT_PREFIX)) continue;
     if (count == STAGE_CALL_POINTS)
       return FAIL(error, "more than %d calls are to be counted.\nName fewer with --progress.",
                   STAGE_CALL_POINTS);
-    g_strlcpy(settings->call_points[count++], *point + strlen(CALL_PREFIX), STAGE_CALL_NAME_BYTES);
+    g_strlcpy(settings->call_points[count++], *point + strlen(CALL_POINT_PREFIX),
+              STAGE_CALL_NAME_BYTES);
   }
   return true;
 }

@@ -36,6 +36,7 @@ static void start(struct thread *thread, duration_ns settled_ns) {
   timeline_start(thread, settled_ns);
   thread->active = true;
   if (!LOAD(the_stage->experiment.closed)) sampler_start(thread);
+  breakpoints_poll(thread);
   timeline_start_segment(thread, NULL, false);
   timeline_forecast(thread, 0);
   thread_leave(thread);

@@ -40,9 +40,10 @@ static void open_and_map(void *argument) {
   SYSTEM(SYS_close, descriptor);
 }
 
+bool perf_event_is_safe(void) { return SYSTEM(SYS_prctl, PR_GET_SECCOMP) == first_seccomp_mode; }
+
 bool perf_event_open(struct sampler *sampler, int tid, bool want_kernel) {
-  /* A filter that the program set up for itself may kill it for a call that it never makes. */
-  if (SYSTEM(SYS_prctl, PR_GET_SECCOMP) != first_seccomp_mode) return false;
+  if (!perf_event_is_safe()) return false;
   if (want_kernel) with_private_files(open_and_map, &(struct request){sampler, tid, true});
   if (!sampler->page) with_private_files(open_and_map, &(struct request){sampler, tid, false});
   return sampler->page;
@@ -55,12 +56,14 @@ void perf_event_close(struct sampler *sampler) {
   if (page) SYSTEM(SYS_munmap, page, mapping_bytes(sampler->sees_kernel));
 }
 
-bool perf_event_sent(const siginfo_t *info) {
+bool perf_event_has_mark(const siginfo_t *info, uint64_t wanted) {
   /* The kernel puts the event's mark just after the address; libc has no name for it. */
   uint64_t mark = 0;
   memcpy(&mark, (const char *)&info->si_addr + sizeof info->si_addr, sizeof mark);
-  return info->si_code == TRAP_FROM_PERF && mark == STAGE_PERF_MARK;
+  return info->si_code == TRAP_FROM_PERF && mark == wanted;
 }
+
+bool perf_event_sent(const siginfo_t *info) { return perf_event_has_mark(info, STAGE_PERF_MARK); }
 
 static uint64_t word_at(const struct perf_event_mmap_page *page, uint64_t position) {
   return *(const uint64_t *)((const char *)page + page_bytes + position % page_bytes);

@@ -48,6 +48,12 @@ static void stamp_edge(const struct thread *thread, struct stage_point *point, u
   atomic_store(&edge->experiment, number);
 }
 
+void points_count(const struct thread *thread, uint32_t index, uint64_t visits) {
+  struct stage_point *point = &the_stage->points[index];
+  stamp_edge(thread, point, ADD(point->visits, visits) + visits,
+             (uint64_t)timeline_virtual_now(thread));
+}
+
 void points_report(struct thread *thread, uint32_t index, const void *site) {
   struct stage_point *point = &the_stage->points[index];
   struct point_tally *tally = &thread->tallies[index];

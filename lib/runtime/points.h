@@ -1,7 +1,7 @@
 /* Counts visits to progress points, and stamps the edges of each experiment's window. */
 #pragma once
 
-#include "runtime/thread.h"
+#include "runtime/breakpoints.h"
 
 #define NO_POINT UINT32_MAX
 
@@ -27,9 +27,13 @@ void points_mark_latency(uint32_t point, bool ends, const void *site);
 /* Hands in the visits gathered so far, before the thread blocks or exits. */
 void points_flush(struct thread *thread);
 
+/* Counts visits that were made by the time that the thread was last seen. */
+void points_count(const struct thread *thread, uint32_t point, uint64_t visits);
+
 void points_poll_counters(struct thread *thread);
 
-/* Notices visits that the program has counted by itself. */
+/* Notices visits that the program has counted by itself, or the kernel for it. */
 static inline void points_poll(struct thread *thread) {
   if (UNLIKELY(LOAD(the_stage->status.counted_points))) points_poll_counters(thread);
+  breakpoints_poll(thread);
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/attach.h"
 #include "runtime/lifecycle.h"
+#include "runtime/loaded.h"
 #include "runtime/sampler.h"
 #include "runtime/signals.h"
 
@@ -36,6 +37,7 @@ static void start_profiling(void) {
   if (!can_unwind) note_trouble(TROUBLE_NO_UNWINDER);
   ADD(stage->status.images, 1);
   sampler_init_process();
+  loaded_init_process();
   lifecycle_init_process();
   pthread_atfork(lifecycle_before_fork, NULL, after_fork_in_child);
   lifecycle_adopt_first_thread();

@@ -1,5 +1,6 @@
 #include "runtime/sampler.h"
 
+#include "runtime/breakpoints.h"
 #include "runtime/perf_event.h"
 
 /* The calling thread's CPU clocks as the tick counts them, which libc has no names for. */
@@ -55,6 +56,7 @@ void sampler_start(struct thread *thread) {
 void sampler_stop(struct thread *thread) {
   stop_timer(&thread->sampler);
   perf_event_close(&thread->sampler);
+  breakpoints_stop(thread);
 }
 
 static bool is_tick(const siginfo_t *info) {

@@ -1,5 +1,6 @@
 #include "runtime/signals.h"
 
+#include "runtime/breakpoints.h"
 #include "runtime/sampler.h"
 #include "runtime/samples.h"
 #include "runtime/signal_stack.h"
@@ -108,6 +109,10 @@ __attribute__((noinline)) static void let_program_decide_restart(ucontext_t *con
 
 static void on_signal(int number, siginfo_t *info, void *context) {
   (void)number;
+  if (breakpoints_sent(info)) {
+    breakpoints_on_signal(info, context);
+    return;
+  }
   if (!sampler_sent(info)) {
     deliver_to_program(info, context, __builtin_return_address(0));
     return;

@@ -5,6 +5,7 @@
  * On trouble, stop profiling, record why, and let it run. */
 #pragma once
 
+#include "runtime/breakpoints_state.h"
 #include "runtime/credit.h"
 #include "runtime/flows.h"
 #include "runtime/ledger.h"
@@ -103,6 +104,7 @@ struct thread {
   struct segment segment;
   struct timeline timeline;
   struct sampler sampler;
+  struct thread_breakpoints breakpoints;
   struct pacing pacing;
   struct birth birth;
   struct unwind_bounds stack;

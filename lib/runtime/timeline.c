@@ -1,6 +1,7 @@
 #include "runtime/timeline.h"
 
 #include "runtime/arch.h"
+#include "runtime/breakpoints.h"
 #include "runtime/hot_sites.h"
 #include "runtime/sampler.h"
 
@@ -94,6 +95,7 @@ static void come_back(struct thread *thread, struct stretch stretch, enum absenc
 
 void timeline_settle(struct thread *thread, struct stretch stretch, enum absence reason) {
   if (stretch.away_ns) come_back(thread, stretch, reason);
+  stretch.ran_ns = breakpoints_discount(thread, stretch.ran_ns);
   if (follow_experiment(thread))
     ledger_credit(&the_stage->ledger, &thread->ledger,
                   credit_for_running(the_stage, &thread->segment, stretch.ran_ns));

@@ -3,6 +3,7 @@
  * conductor checks whatever it reads. */
 #pragma once
 
+#include "stage/breakpoints.h"
 #include "stage/flows.h"
 #include "stage/modules.h"
 #include "stage/points.h"
@@ -65,6 +66,7 @@ struct stage {
   struct stage_forecast forecast;
   struct stage_ledger ledger;
   struct stage_point points[STAGE_POINTS]; /* filled from the front */
+  struct stage_breakpoints breakpoints;
   struct stage_selection selection;
   struct stage_modules modules;
   struct stage_flows flows;
