@@ -88,11 +88,14 @@ bool has_recorded_run(const GPtrArray *runs) {
 }
 
 char *place_label(const struct place *place) {
-  bool named_kernel = place->kernel && strcmp(place->function, "[kernel]") != 0;
-  size_t length = strlen(place->function);
-  if (named_kernel && g_str_has_suffix(place->function, "_[k]")) length -= strlen("_[k]");
-  return g_strdup_printf("%s%.*s%s", named_kernel ? "[kernel] " : "", (int)length, place->function,
-                         place->inlined ? " (inlined)" : "");
+  GString *label = g_string_new(place->function);
+  g_string_replace(label, "(anonymous namespace)::", "", 0);
+  if (place->kernel && strcmp(label->str, "[kernel]") != 0) {
+    g_string_replace(label, "_[k]", "", 0); /* how folded stacks mark the kernel */
+    g_string_prepend(label, "[kernel] ");
+  }
+  if (place->inlined) g_string_append(label, " (inlined)");
+  return g_string_free(label, FALSE);
 }
 
 char *place_location(const struct place *place) {

@@ -6,8 +6,9 @@
 
 enum { DEFAULT_TOP = 20, TOP_UNSET = INT_MIN };
 
-enum listing { LIST_FUNCTIONS, LIST_LINES, LIST_USER_LINES, LIST_THREADS };
-static const char *const listing_names[] = {"function", "line", "user-line", "thread", NULL};
+enum listing { LIST_FUNCTIONS, LIST_LINES, LIST_USER_LINES, LIST_THREADS, LIST_THREAD_NAMES };
+static const char *const listing_names[] = {"function", "line",        "user-line",
+                                            "thread",   "thread-name", NULL};
 
 struct options {
   char *by, *sort, *function, *thread, *point;
@@ -15,8 +16,12 @@ struct options {
   int top;
   struct input_options input;
   enum listing listing;
-  bool by_inclusive;
+  bool by_inclusive, omit_negligible;
 };
+
+static bool lists_threads(const struct options *options) {
+  return options->listing == LIST_THREADS || options->listing == LIST_THREAD_NAMES;
+}
 
 static bool check_options(struct options *options) {
   int listing = choose_word("--by", options->by, listing_names);
@@ -25,12 +30,13 @@ static bool check_options(struct options *options) {
   if (!options->by && options->off_cpu && !options->function) listing = LIST_USER_LINES;
   options->listing = listing;
   options->by_inclusive = sort == 1;
+  options->omit_negligible = options->top == TOP_UNSET && !options->json && !options->function;
   if (options->top == TOP_UNSET) options->top = options->json ? 0 : DEFAULT_TOP;
   if (options->top < 0) {
     complain("--top cannot be %d.\nGive a number of rows, or 0 for all.", options->top);
     return false;
   }
-  if (options->function && listing == LIST_THREADS) {
+  if (options->function && lists_threads(options)) {
     complain("--function does not go with --by thread.\nUse --thread to look at one thread.");
     return false;
   }
@@ -43,7 +49,7 @@ static bool read_options(struct options *options, int *argc, char ***argv) {
       "causal hotspots --by line\ncausal hotspots --function parse\ncausal hotspots --off-cpu"};
   const GOptionEntry entries[] = {
       {"by", 0, 0, G_OPTION_ARG_STRING, &options->by,
-       "List each function (the default), line, user-line or thread", "WHAT"},
+       "List each function (the default), line, user-line, thread or thread-name", "WHAT"},
       {"sort", 0, 0, G_OPTION_ARG_STRING, &options->sort, "Rank by self or inclusive time", "COST"},
       {"function", 0, 0, G_OPTION_ARG_FILENAME, &options->function,
        "Show this function's callers and callees", "NAME"},
@@ -62,13 +68,22 @@ static bool read_options(struct options *options, int *argc, char ***argv) {
 static enum grouping grouping_of(const struct options *options) {
   if (options->listing == LIST_LINES) return GROUP_LINE;
   if (options->listing == LIST_USER_LINES) return GROUP_USER_LINE;
-  return options->listing == LIST_THREADS && options->off_cpu ? GROUP_USER_LINE : GROUP_FUNCTION;
+  return lists_threads(options) && options->off_cpu ? GROUP_USER_LINE : GROUP_FUNCTION;
 }
 
 static void row_clear(void *data) {
   struct hotspot_row *row = data;
   g_clear_pointer(&row->callers, g_array_unref);
   g_clear_pointer(&row->callees, g_array_unref);
+}
+
+/* A row that would read 0.0% says nothing, unless it is the user's own way to real work. */
+static bool is_negligible(const struct hotspots_view *view, const struct hotspot_row *row,
+                          bool by_inclusive) {
+  const double least_share = 0.05;
+  bool inclusive = by_inclusive || row->place->in_scope;
+  return cost_share(inclusive ? row->cost.inclusive : row->cost.self, view->scale.total) <
+         least_share;
 }
 
 static void add_rows(struct hotspots_view *view, const struct options *options) {
@@ -80,12 +95,15 @@ static void add_rows(struct hotspots_view *view, const struct options *options) 
     struct hotspot_row row = {g_array_index(hotspots, struct hotspot, i)};
     row.place = CALLTREE_PLACE(tree, row.cost.place);
     if (options->function && !function_is_named(row.place->function, options->function)) continue;
+    view->row_count++;
+    if (view->rows->len == view->limit) continue;
+    if (options->omit_negligible && i && is_negligible(view, &row, options->by_inclusive)) continue;
     row.gain = tree->grouping == GROUP_FUNCTION
                    ? gains_of_function(gains, row.place)
                    : gains_of_line(gains, row.place->file, row.place->line);
     if (options->off_cpu && !row.cost.inclusive.sleep_ns)
       row.gain = NULL; /* waits are never sped up */
-    if (view->rows->len < view->limit && options->function) {
+    if (options->function) {
       row.callers = hotspots_callers(tree, row.cost.place);
       row.callees = hotspots_callees(tree, row.cost.place);
     }
@@ -110,8 +128,9 @@ static bool fill_view(struct hotspots_view *view, const struct options *options,
              options->thread, options->off_cpu ? "off" : "on");
     return false;
   }
-  if (options->listing == LIST_THREADS)
-    view->threads = hotspots_by_thread(view->tree);
+  if (lists_threads(options))
+    view->threads = options->listing == LIST_THREADS ? hotspots_by_thread(view->tree)
+                                                     : hotspots_by_thread_name(view->tree);
   else
     add_rows(view, options);
   if (options->function && !view->rows->len) {
@@ -134,6 +153,7 @@ static int show(const struct options *options, const struct input *input) {
   struct hotspots_view view = {
       .by = listing_names[options->listing],
       .thread = options->thread,
+      .by_thread_name = options->listing == LIST_THREAD_NAMES,
       .tree = tree,
       .scale = {CALLTREE_NODE(tree, 0)->inclusive, times_are_known(input->runs), options->off_cpu},
       .rows = g_array_new(FALSE, FALSE, sizeof(struct hotspot_row)),

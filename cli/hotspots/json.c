@@ -19,7 +19,7 @@ static json_t *parts_json(const struct hotspots_view *view, const GArray *hotspo
 
 static json_t *rows_json(const struct hotspots_view *view) {
   json_t *array = json_array();
-  for (guint i = 0; i < MIN(view->rows->len, view->limit); i++) {
+  for (guint i = 0; i < view->rows->len; i++) {
     const struct hotspot_row *row = &g_array_index(view->rows, struct hotspot_row, i);
     json_t *object = place_json(row->place);
     json_object_set_new(object, "self", cost_json(row->cost.self, &view->scale));
@@ -34,14 +34,19 @@ static json_t *rows_json(const struct hotspots_view *view) {
   return array;
 }
 
+static json_t *group_identity_json(const struct hotspots_view *view,
+                                   const struct hotspot_group *group) {
+  const struct thread *thread = group->thread;
+  if (!thread) return json_pack("{so}", "address", json_sprintf("0x%" PRIx64, group->lock));
+  if (view->by_thread_name) return json_pack("{ss}", "name", thread->name);
+  return json_pack("{ss si si}", "name", thread->name, "pid", thread->pid, "tid", thread->tid);
+}
+
 static json_t *groups_json(const struct hotspots_view *view, const GArray *groups) {
   json_t *array = json_array();
   for (guint i = 0; i < MIN(groups->len, view->limit); i++) {
     const struct hotspot_group *group = &g_array_index(groups, struct hotspot_group, i);
-    const struct thread *thread = group->thread;
-    json_t *object = thread ? json_pack("{ss si si}", "name", thread->name, "pid", thread->pid,
-                                        "tid", thread->tid)
-                            : json_pack("{so}", "address", json_sprintf("0x%" PRIx64, group->lock));
+    json_t *object = group_identity_json(view, group);
     json_object_set_new(object, "cost", cost_json(group->cost, &view->scale));
     json_object_set_new(object, "hotspots", parts_json(view, group->hotspots, false));
     json_array_append_new(array, object);

@@ -70,9 +70,9 @@ static void place_cells(struct table *table, const struct hotspots_view *view, u
   if (!of_lines(view)) table_cell(table, STYLE_DIM, "%s", location);
 }
 
-static void print_omitted(const struct hotspots_view *view, guint count) {
-  if (count <= view->limit) return;
-  printf("%s%u more; --top 0 shows all.%s\n", terminal_style(STYLE_DIM), count - view->limit,
+static void print_omitted(guint shown, guint count) {
+  if (count <= shown) return;
+  printf("%s%u more; --top 0 shows all.%s\n", terminal_style(STYLE_DIM), count - shown,
          terminal_style(STYLE_PLAIN));
 }
 
@@ -115,19 +115,19 @@ static void print_calls(const struct hotspots_view *view, const char *heading,
     place_cells(table, view, call->place, 0);
   }
   table_print(table);
-  print_omitted(view, calls->len);
+  print_omitted(view->limit, calls->len);
 }
 
 static void print_hotspots(const struct hotspots_view *view) {
   const struct hotspot_row *rows = &g_array_index(view->rows, struct hotspot_row, 0);
-  guint count = MIN(view->rows->len, view->limit);
+  guint count = view->rows->len;
   if (!rows->callers) print_rows(view, rows, count);
   for (guint i = 0; i < count && rows->callers; i++) {
     print_rows(view, rows + i, 1);
     print_calls(view, "Called by", rows[i].callers);
     print_calls(view, "Calls", rows[i].callees);
   }
-  print_omitted(view, view->rows->len);
+  print_omitted(count, view->row_count);
 }
 
 static void print_threads(const struct hotspots_view *view) {
@@ -146,13 +146,14 @@ static void print_threads(const struct hotspots_view *view) {
     share_cells(table, view, group->cost);
     time_cell(table, view, group->cost);
     kind_cell(table, view, group->cost);
-    table_cell(table, STYLE_PLAIN, "%d", group->thread->tid);
+    bool has_id = group->thread->tid && !view->by_thread_name;
+    table_take_cell(table, STYLE_PLAIN, has_id ? g_strdup_printf("%d", group->thread->tid) : NULL);
     table_cell(table, STYLE_PLAIN, "%s", group->thread->tid ? group->thread->name : "[the rest]");
     table_cell(table, STYLE_PLAIN, "%s (%.0f%%)", name, cost_share(top->self, group->cost));
   }
   putchar('\n');
   table_print(table);
-  print_omitted(view, view->threads->len);
+  print_omitted(view->limit, view->threads->len);
 }
 
 static void print_locks(const struct hotspots_view *view) {
@@ -178,7 +179,7 @@ static void print_locks(const struct hotspots_view *view) {
   }
   putchar('\n');
   table_print(table);
-  print_omitted(view, view->locks->len);
+  print_omitted(view->limit, view->locks->len);
 }
 
 static void print_summary(const struct hotspots_view *view) {
@@ -201,7 +202,7 @@ static void print_summary(const struct hotspots_view *view) {
 }
 
 static bool shows_gains(const struct hotspots_view *view) {
-  for (guint i = 0; i < MIN(view->rows->len, view->limit); i++)
+  for (guint i = 0; i < view->rows->len; i++)
     if (g_array_index(view->rows, struct hotspot_row, i).gain) return true;
   return false;
 }

@@ -14,10 +14,12 @@ struct hotspot_row {
 struct hotspots_view {
   const char *by; /* as --by names it */
   const char *thread;
+  bool by_thread_name; /* each of `threads` stands for all of its name */
   struct calltree *tree;
   struct cost_scale scale;
   const struct point_prediction *point; /* or NULL */
-  GArray *rows;                         /* of struct hotspot_row */
+  GArray *rows;                         /* of struct hotspot_row: those to show */
+  guint row_count;                      /* with those left out */
   GArray *threads, *locks;              /* of struct hotspot_group; NULL unless asked for */
   guint limit;                          /* on the rows shown of each list */
   GPtrArray *warnings;

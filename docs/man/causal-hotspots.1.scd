@@ -22,7 +22,7 @@ Inlined functions have rows of their own. Kernel time is marked *[kernel]*.
 
 # OPTIONS
 
-*--by* function|line|user-line|thread
+*--by* function|line|user-line|thread|thread-name
 	What to list. With *user-line*, time in a library or the kernel falls to
 	the line in scope that called it, as in an experiment. The default is
 	*function*, or *user-line* with *--off-cpu*.
@@ -44,7 +44,8 @@ Inlined functions have rows of their own. Kernel time is marked *[kernel]*.
 	Show gains at this point, not at the best measured one.
 
 *--top* _N_
-	Show _N_ rows of each list, or all for 0. The default is 20, and all in JSON.
+	Show _N_ rows of each list, or all for 0. The default is all in JSON; in
+	text it is 20, without rows that are too small to show.
 
 *--json*
 	Print JSON.

@@ -33,6 +33,7 @@ struct hotspot_group {
 
 /* As struct hotspot_group. Samples that name no thread, or no lock, are left out. */
 GArray *hotspots_by_thread(const struct calltree *tree);
+GArray *hotspots_by_thread_name(const struct calltree *tree);
 GArray *hotspots_by_lock(const struct calltree *tree);
 
 enum { CHAIN_DEPTH = 8 };

@@ -3,15 +3,19 @@
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
+enum criterion { BY_THREAD, BY_THREAD_NAME, BY_LOCK };
+
 /* One sample's group and place. */
 struct member {
+  enum criterion criterion;
   const struct thread *thread;
   uint64_t lock;
   struct hotspot hotspot;
 };
 
 static int by_group(const struct member *a, const struct member *b) {
-  if (!a->thread) return ORDER(a->lock, b->lock);
+  if (a->criterion == BY_LOCK) return ORDER(a->lock, b->lock);
+  if (a->criterion == BY_THREAD_NAME) return strcmp(a->thread->name, b->thread->name);
   if (a->thread->pid != b->thread->pid) return ORDER(a->thread->pid, b->thread->pid);
   if (a->thread->tid != b->thread->tid) return ORDER(a->thread->tid, b->thread->tid);
   return strcmp(a->thread->name, b->thread->name);
@@ -30,13 +34,15 @@ static int by_cost(const void *left, const void *right) {
 
 static void group_clear(void *group) { g_array_unref(((struct hotspot_group *)group)->hotspots); }
 
-static GArray *sorted_members(const struct calltree *tree, bool by_thread) {
+static GArray *sorted_members(const struct calltree *tree, enum criterion criterion) {
   GArray *members = g_array_new(FALSE, FALSE, sizeof(struct member));
+  bool by_thread = criterion != BY_LOCK;
   for (guint i = 0; i < tree->samples->len; i++) {
     const struct placed_sample *placed = &g_array_index(tree->samples, struct placed_sample, i);
     const struct sample *sample = placed->sample;
     if (by_thread ? sample->thread == NO_INDEX : !sample->object) continue;
     struct member member = {
+        .criterion = criterion,
         .thread = by_thread ? RUN_AT(placed->run, threads, thread, sample->thread) : NULL,
         .lock = by_thread ? 0 : sample->object,
         .hotspot = {CALLTREE_NODE(tree, placed->node)->place, cost_of_sample(sample)}};
@@ -62,8 +68,8 @@ static struct hotspot_group group_of(const struct member *members, guint count) 
   return group;
 }
 
-static GArray *group_samples(const struct calltree *tree, bool by_thread) {
-  g_autoptr(GArray) members = sorted_members(tree, by_thread);
+static GArray *group_samples(const struct calltree *tree, enum criterion criterion) {
+  g_autoptr(GArray) members = sorted_members(tree, criterion);
   GArray *groups = g_array_new(FALSE, FALSE, sizeof(struct hotspot_group));
   g_array_set_clear_func(groups, group_clear);
   for (guint start = 0, count = 0; start < members->len; start += count) {
@@ -76,5 +82,9 @@ static GArray *group_samples(const struct calltree *tree, bool by_thread) {
   return groups;
 }
 
-GArray *hotspots_by_thread(const struct calltree *tree) { return group_samples(tree, true); }
-GArray *hotspots_by_lock(const struct calltree *tree) { return group_samples(tree, false); }
+GArray *hotspots_by_thread(const struct calltree *tree) { return group_samples(tree, BY_THREAD); }
+GArray *hotspots_by_thread_name(const struct calltree *tree) {
+  return group_samples(tree, BY_THREAD_NAME);
+}
+
+GArray *hotspots_by_lock(const struct calltree *tree) { return group_samples(tree, BY_LOCK); }

@@ -65,6 +65,22 @@ def test_threads(profiled):
         assert samples(rows) == {"[kernel]": 300, "vfs_write": 100}
 
 
+def test_threads_of_one_name_can_be_pooled(causal):
+    run = parser(causal.folder)
+    run.samples("start_thread;flush:31", 500, thread=(9, "writer"))
+    run.append_to(causal.folder / "profile.causal")
+    assert len(causal.json("hotspots", "--by", "thread")["threads"]) == 3
+    threads = causal.json("hotspots", "--by", "thread-name")["threads"]
+    assert samples(threads, "cost", "name") == {"writer": 900, "main": 600}
+
+
+def test_rows_that_say_nothing_are_counted_but_not_listed(profiled):
+    text = profiled("hotspots").stdout
+    assert "main" in text and "start_thread" not in text and "2 more" in text
+    assert "start_thread" in profiled("hotspots", "--top", 0).stdout
+    assert "start_thread" in profiled("hotspots", "--sort", "inclusive").stdout
+
+
 def test_off_cpu_names_the_line_and_the_lock(profiled):
     found = profiled.json("hotspots", "--off-cpu")
     assert samples(found["hotspots"], key="line") == {30: 60, 7: 20, 32: 20}
@@ -127,3 +143,16 @@ def test_an_empty_profile_says_why(causal):
 def test_mistakes_name_their_cure(profiled, words, status, cure):
     done = profiled("hotspots", *words, status=status)
     assert cure in done.stderr and not done.stdout
+
+
+def test_a_real_run_serves_hotspots_and_annotate(causal):
+    program = causal.compile("bench/programs/text_statistics.c")
+    causal("run", "---", program, env={"TRUTH_SECONDS": "1"})
+    found = causal.json("hotspots")
+    assert sum(samples(found["hotspots"]).values()) == found["total"]["samples"]
+    [sort] = causal.json("hotspots", "--function", "sort")["hotspots"]
+    assert {caller["function"] for caller in sort["callers"]} == {"main", "sort"}
+    annotated = causal.json("annotate", "--asm", "checksum")
+    assert annotated["files"][0]["source"] == "same"
+    assert sum(row["inclusive"]["samples"] for block in annotated["disassembly"]
+               for row in block["instructions"]) == annotated["inclusive"]["samples"] > 0
