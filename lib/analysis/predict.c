@@ -8,6 +8,7 @@
 /* The ranking is settled when the order of this many lines is sure, or too close to matter. */
 enum { SETTLED_LINES = 3, SETTLED_EXPERIMENTS = 4 };
 #define CLOSE_POINTS 2.0
+#define NOISE_WINDOW (100.0 * MILLISECOND)
 
 static bool same_point(const struct point *point, const struct point_prediction *prediction) {
   return point->kind == prediction->kind && !strcmp(point->name, prediction->name);
@@ -72,12 +73,14 @@ static void describe_baseline(const struct point_context *point, struct point_pr
                         &out->baseline_error_ns);
     return;
   }
-  double squares = 0, visits = 0, count = baselines->len;
+  double squares = 0, visits = 0, wall_ns = 0, count = baselines->len;
   for (guint i = 0; i < baselines->len; i++) {
     squares += square((double)all[i]->cost_ns - trials->cost_ns * (double)all[i]->visits);
     visits += (double)all[i]->visits;
+    wall_ns += (double)all[i]->wall_ns;
   }
   out->baseline_ns = trials->cost_ns;
+  out->noise = count > 2 ? sqrt(trials->steady_noise * wall_ns / (trials->cost_ns * visits) / NOISE_WINDOW) : 0;
   out->baseline_error_ns =
       count > 1 ? student_95(count - 1) * sqrt(squares * count / (count - 1)) / visits
                 : trials->cost_ns;

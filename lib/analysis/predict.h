@@ -40,6 +40,7 @@ struct point_prediction {
   GArray *lines;            /* of struct line_prediction: those tested, best first */
   bool settled;             /* the top of the ranking is sure */
   double seconds_to_settle; /* a guess at how much longer to run; 0 if settled or unknown */
+  double noise; /* the share by which baselines of 100 ms usually differ from the true cost */
 };
 
 /* What is predicted for a flow. Other points have only a mean. */

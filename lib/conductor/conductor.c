@@ -307,7 +307,8 @@ void conductor_launch_ended(struct conductor *conductor, bool whole, instant_ns 
   if (experimenter->running && end_to_end && whole) {
     experiment_end_launch(experimenter, conductor->launch_point, now);
     conductor->experiments++;
-  } else if (experimenter->running && !end_to_end && now > experimenter->closes_ns) {
+  } else if (experimenter->running && !end_to_end && now > experimenter->opens_ns + experimenter->plan.window_ns / 4) {
+    point_watch_close_early(&conductor->points, experimenter->number);
     conductor->experiments += experiment_end(experimenter, now);
   } else if (experimenter->running) {
     experiment_abandon(experimenter);

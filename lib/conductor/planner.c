@@ -7,6 +7,10 @@
  * as the run goes on, and the early ones come to count for little. */
 #define SHORTEST_WINDOW (8 * MILLISECOND)
 #define LONGEST_WINDOW (200 * MILLISECOND)
+/* Where work piles up in deep queues, only longer windows tell it from progress. */
+#define LONGEST_NOISY_WINDOW (700 * MILLISECOND)
+#define NOISY_SHARE 0.025
+#define LONGEST_SETTLING (70 * MILLISECOND)
 #define FREE_SLOWDOWN (5 * MILLISECOND)
 #define CURVES_AFTER (4 * SECOND)
 enum { RANKED = 4, MOST_RIVALS = 16, FEWEST_FOR_CURVE = 6, CURVE_TURN = 5 };
@@ -92,6 +96,8 @@ void planner_learn(struct planner *planner, const struct run *run,
     unsettled |= point->lines->len && !point->settled;
   }
   planner->settled = tested && !unsettled;
+  planner->noisy = predictions->points->len &&
+                   g_array_index(predictions->points, struct point_prediction, 0).noise > NOISY_SHARE;
 }
 
 static double worth_of(struct planner *planner, const struct candidate *candidate) {
@@ -132,11 +138,13 @@ static uint32_t count_rivals(const struct planner *planner, const GArray *candid
 
 static struct plan time_plan(struct planner *planner, const struct situation *situation,
                              uint32_t rivals) {
-  duration_ns window_ns = situation->elapsed_ns / ((planner->guided ? 4 : 8) * (rivals + 1));
+  double windows_per_rival = (planner->guided ? 4 : 8) / (planner->noisy ? 2.5 : 1);
+  duration_ns window_ns =
+      (duration_ns)((double)situation->elapsed_ns / (windows_per_rival * (rivals + 1)));
   if (situation->launch_ns) window_ns = ns_min(window_ns, situation->launch_ns / 8);
-  window_ns = ns_clamp(window_ns, SHORTEST_WINDOW, LONGEST_WINDOW);
+  window_ns = ns_clamp(window_ns, SHORTEST_WINDOW, planner->noisy ? LONGEST_NOISY_WINDOW : LONGEST_WINDOW);
   window_ns = (duration_ns)((double)window_ns * g_rand_double_range(planner->random, 0.85, 1.15));
-  return (struct plan){NO_INDEX, 0, window_ns / 4, window_ns};
+  return (struct plan){NO_INDEX, 0, ns_min(window_ns / 4, LONGEST_SETTLING), window_ns};
 }
 
 static bool over_budget(const struct planner *planner, const struct situation *situation) {

@@ -28,7 +28,7 @@ struct planner {
   GArray *beliefs; /* for each target */
   GRand *random;
   uint32_t since_baseline, experiments;
-  bool settled;
+  bool settled, noisy;
 };
 
 void planner_init(struct planner *planner, const GArray *speedups, double budget, bool guided,

@@ -58,6 +58,14 @@ bool point_watch_is_active(const struct watched_point *point, instant_ns now) {
          now - point->moved_ns < SHORTEST_LULL + 6 * point->period_ns;
 }
 
+void point_watch_close_early(struct point_watch *watch, uint32_t experiment) {
+  for (uint32_t i = 0; i < watch->count; i++) {
+    struct stage_point *point = &watch->stage->points[i];
+    if (LOAD(point->closing.experiment) != experiment)
+      memcpy(&point->closing, &point->latest, sizeof point->closing);
+  }
+}
+
 bool point_watch_measure(const struct point_watch *watch, uint32_t point, uint32_t experiment,
                          struct measurement *out) {
   const struct stage_edge *opening = &watch->stage->points[point].opening;

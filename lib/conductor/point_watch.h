@@ -27,6 +27,9 @@ void point_watch_restart(struct point_watch *watch);
 /* Whether the point is being visited these days. */
 bool point_watch_is_active(const struct watched_point *point, instant_ns now);
 
+/* For when the program has ended: closes each window at one of the point's last visits. */
+void point_watch_close_early(struct point_watch *watch, uint32_t experiment);
+
 /* False unless the point has both edges of that experiment, and they make sense. */
 bool point_watch_measure(const struct point_watch *watch, uint32_t point, uint32_t experiment,
                          struct measurement *out);

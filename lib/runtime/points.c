@@ -7,7 +7,7 @@
 
 /* A report costs about 100 ns, so a thread makes no more than one per this much time. */
 #define REPORT_SPACING (40 * MICROSECOND)
-enum { LONGEST_STRIDE = 1 << 14, LOCK_ATTEMPTS = 2000 };
+enum { LONGEST_STRIDE = 1 << 14, LOCK_ATTEMPTS = 2000, LATEST_EDGES = 16 };
 
 uint32_t points_find(const char *name, enum stage_point_kind kind) {
   uint64_t identity = kind;
@@ -30,16 +30,30 @@ uint32_t points_find(const char *name, enum stage_point_kind kind) {
   return NO_POINT;
 }
 
+/* The edge that a visit at `now` is to stamp, if any. */
+static struct stage_edge *claim_edge(struct stage_point *point, uint32_t number, instant_ns now) {
+  instant_ns opens_ns = LOAD(the_stage->experiment.opens_ns);
+  instant_ns closes_ns = LOAD(the_stage->experiment.closes_ns);
+  if (now < opens_ns) return NULL;
+  bool opened = LOAD(point->opening.claimed) == number;
+  if (opened && now < closes_ns) {
+    instant_ns due_ns = LOAD(point->latest_due_ns);
+    instant_ns next_ns = now + (closes_ns - opens_ns) / LATEST_EDGES;
+    bool due = now >= due_ns && atomic_compare_exchange_strong(&point->latest_due_ns, &due_ns, next_ns);
+    return due ? &point->latest : NULL;
+  }
+  struct stage_edge *edge = opened ? &point->closing : &point->opening;
+  bool taken = LOAD(edge->claimed) == number || atomic_exchange(&edge->claimed, number) == number;
+  return taken ? NULL : edge;
+}
+
 static void stamp_edge(const struct thread *thread, struct stage_point *point, uint64_t visits,
                        uint64_t cost_ns) {
-  const struct stage_experiment *experiment = &the_stage->experiment;
   instant_ns now = thread->timeline.seen_ns;
-  uint32_t number = atomic_load(&experiment->number);
-  if (now < LOAD(experiment->opens_ns)) return;
-  bool opened = LOAD(point->opening.claimed) == number;
-  if (opened && now < LOAD(experiment->closes_ns)) return;
-  struct stage_edge *edge = opened ? &point->closing : &point->opening;
-  if (LOAD(edge->claimed) == number || atomic_exchange(&edge->claimed, number) == number) return;
+  uint32_t number = atomic_load(&the_stage->experiment.number);
+  struct stage_edge *edge = claim_edge(point, number, now);
+  if (!edge) return;
+  atomic_store(&edge->experiment, 0);
   edge->visits = visits;
   edge->cost_ns = cost_ns;
   edge->wall_ns = now;

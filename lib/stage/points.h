@@ -29,6 +29,8 @@ struct stage_point {
   _Atomic uint64_t balance_ns; /* the sum of the ends' times, less the sum of the begins' */
   _Atomic uint32_t lock;
   struct stage_edge opening, closing;
+  struct stage_edge latest; /* stands in for `closing` if the program ends first */
+  _Atomic instant_ns latest_due_ns;
   alignas(CACHE_LINE) struct stage_counter counted_visits, counted_begins;
   alignas(CACHE_LINE) _Atomic uint64_t identity; /* a hash of the kind and name; 0 if free */
   _Atomic uint32_t kind;                         /* set once the name is written */
