@@ -2,14 +2,38 @@
 
 #include <errno.h>
 
+/* The trial counts for as much as this time in hits, and older evidence fades beyond the second. */
+#define TRIAL_EVIDENCE (50 * MILLISECOND)
+#define MOST_EVIDENCE SECOND
+
 bool breakpoints_work(struct breakpoints *breakpoints) {
   if (!breakpoints->tried) {
     breakpoints->tried = true;
     breakpoints->cost = breakpoint_cost_measure();
     STORE(breakpoints->shared->hit_ns, breakpoints->cost.hit_ns);
     STORE(breakpoints->shared->signal_ns, breakpoints->cost.signal_ns);
+    breakpoints->evidence_ns = TRIAL_EVIDENCE;
+    breakpoints->evidence_hits = TRIAL_EVIDENCE / (double)ns_max(breakpoints->cost.hit_ns, 1);
   }
   return !breakpoints->cost.failure;
+}
+
+void breakpoints_refine_cost(struct breakpoints *breakpoints) {
+  uint64_t hits = LOAD(breakpoints->shared->silent_hits),
+           hits_ns = LOAD(breakpoints->shared->silent_ns);
+  if (!breakpoints->tried || hits <= breakpoints->silent_hits || hits_ns < breakpoints->silent_ns)
+    return;
+  double kept =
+      MIN(1, MOST_EVIDENCE / (breakpoints->evidence_hits * (double)breakpoints->cost.hit_ns));
+  breakpoints->evidence_hits =
+      kept * breakpoints->evidence_hits + (double)(hits - breakpoints->silent_hits);
+  breakpoints->evidence_ns =
+      kept * breakpoints->evidence_ns + (double)(hits_ns - breakpoints->silent_ns);
+  breakpoints->silent_hits = hits;
+  breakpoints->silent_ns = hits_ns;
+  breakpoints->cost.hit_ns =
+      (duration_ns)CLAMP(breakpoints->evidence_ns / breakpoints->evidence_hits, 1, MILLISECOND);
+  STORE(breakpoints->shared->hit_ns, breakpoints->cost.hit_ns);
 }
 
 char *breakpoints_explain(int failure) {

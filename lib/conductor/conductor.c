@@ -52,6 +52,7 @@ static void join_parts(struct conductor *conductor, instant_ns now) {
   if (!options->timer_only) perf_probe_start(&conductor->probe);
   conductor->breakpoints.shared = &stage->breakpoints;
   named_points_init(&conductor->named_points, &conductor->binaries, &conductor->breakpoints);
+  conductor->surveyor = surveyor_new(&conductor->named_points, &conductor->points);
   conductor->counter_watches = (struct counter_watches){stage, run, &conductor->breakpoints};
   if (options->guided)
     note_add(run, NOTE_GUIDED, "Only the lines that were asked for were tested.");
@@ -88,6 +89,7 @@ void conductor_free(struct conductor *conductor) {
     flow_recorder_free(conductor->recorder.flows);
     places_free(conductor->recorder.places);
     recorder_finish(&conductor->recorder);
+    surveyor_free(conductor->surveyor);
     named_points_finish(&conductor->named_points);
     binaries_finish(&conductor->binaries);
   }
@@ -234,7 +236,8 @@ static bool observe(struct conductor *conductor, instant_ns now) {
   STORE(conductor->file.stage->experiment.expires_ns, now + EXPIRY);
   choose_sampler(conductor);
   named_points_search(&conductor->named_points);
-  counter_watches_update(&conductor->counter_watches);
+  if (!conductor->surveyor) counter_watches_update(&conductor->counter_watches);
+  breakpoints_refine_cost(&conductor->breakpoints);
   binaries_open_programs(&conductor->binaries);
   recorder_drain(&conductor->recorder);
   bool flowing = flow_recorder_ends(conductor->recorder.flows, conductor->experimenter.number) >= 0;
@@ -287,6 +290,7 @@ instant_ns conductor_tick(struct conductor *conductor, instant_ns now) {
   if (!conductor->launched) return now + LONGEST_TICK;
   bool progressing = observe(conductor, now);
   now = ns_max(now, clock_now());
+  if (conductor->surveyor) return surveyor_tick(conductor->surveyor, now);
   if (now >= conductor->flush_ns) {
     advise(&conductor->advice, elapsed(conductor, now), conductor->recorder.samples, false);
     named_points_advise(&conductor->named_points, elapsed(conductor, now), false);
@@ -307,7 +311,8 @@ void conductor_launch_ended(struct conductor *conductor, bool whole, instant_ns 
   if (experimenter->running && end_to_end && whole) {
     experiment_end_launch(experimenter, conductor->launch_point, now);
     conductor->experiments++;
-  } else if (experimenter->running && !end_to_end && now > experimenter->opens_ns + experimenter->plan.window_ns / 4) {
+  } else if (experimenter->running && !end_to_end &&
+             now > experimenter->opens_ns + experimenter->plan.window_ns / 4) {
     point_watch_close_early(&conductor->points, experimenter->number);
     conductor->experiments += experiment_end(experimenter, now);
   } else if (experimenter->running) {
@@ -326,6 +331,7 @@ void conductor_conclude(struct conductor *conductor, instant_ns now) {
   flow_recorder_finish(conductor->recorder.flows);
   advise(&conductor->advice, elapsed(conductor, now), conductor->recorder.samples, true);
   named_points_advise(&conductor->named_points, elapsed(conductor, now), true);
+  if (conductor->surveyor) surveyor_conclude(conductor->surveyor);
   g_ptr_array_unref(comparable_runs(conductor));
   conductor->run->totals.finished = true;
   write_out(conductor, true, now);

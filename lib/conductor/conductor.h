@@ -8,6 +8,7 @@
 #include "conductor/named_points.h"
 #include "conductor/perf_probe.h"
 #include "conductor/stage_file.h"
+#include "conductor/surveyor.h"
 #include "profile/writer.h"
 
 struct conductor {
@@ -24,6 +25,7 @@ struct conductor {
   struct breakpoints breakpoints;
   struct named_points named_points;
   struct counter_watches counter_watches;
+  struct surveyor *surveyor; /* NULL unless this run is for `causal points` */
   struct experimenter experimenter;
   struct planner planner;
   struct advice advice;

@@ -2,7 +2,7 @@ conductor_needs = [analysis, debuginfo, dependency('threads')]
 conductor = declare_dependency(dependencies: conductor_needs,
   link_with: static_library('conductor',
     'breakpoint_cost.c', 'breakpoints.c', 'counter_watches.c', 'named_points.c',
-    'named_points_advice.c',
+    'named_points_advice.c', 'sampled_functions.c', 'surveyor.c',
     'advice.c', 'binaries.c', 'conductor.c', 'experiment.c', 'flows.c', 'flows_stage.c',
     'notes.c', 'perf_probe.c', 'places.c', 'planner.c', 'point_watch.c', 'rates.c', 'recorder.c',
     'sources.c', 'stage_file.c',

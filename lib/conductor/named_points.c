@@ -103,7 +103,7 @@ static void search_module(struct named_points *named, uint32_t module_index, boo
 
 void named_points_search(struct named_points *named) {
   struct stage *stage = named->binaries->stage;
-  uint32_t count = named->points->len ? LOAD(stage->modules.count) : 0;
+  uint32_t count = LOAD(stage->breakpoints.seeks_code) ? LOAD(stage->modules.count) : 0;
   for (int in_scope = 1; in_scope >= 0; in_scope--)
     for (uint32_t i = 0; i < MIN(count, STAGE_MODULES); i++) {
       if (named->searched[i] || atomic_load(&stage->breakpoints.searches[i]) != MODULE_ASKED ||

@@ -53,6 +53,7 @@ static void report_hits(struct thread *thread, struct armed_breakpoint *armed) {
   armed->reported += fresh;
   ADD(armed->entry->hits, fresh);
   if (armed->kind != BREAKPOINT_POINT) return;
+  if (!armed->signals) ADD(the_stage->breakpoints.silent_hits, fresh);
   if (!armed->point_number)
     armed->point_number = points_find(armed->entry->name, STAGE_POINT_THROUGHPUT) + 1;
   if (armed->point_number) points_count(thread, armed->point_number - 1, fresh);
@@ -185,15 +186,19 @@ void breakpoints_stop(struct thread *thread) {
   thread->breakpoints.generation = 0;
 }
 
-bool breakpoints_interrupted(const struct thread *thread, const ucontext_t *context) {
-  if (LIKELY(!thread->breakpoints.any)) return false;
+duration_ns breakpoints_weigh(const struct thread *thread, const ucontext_t *context,
+                              duration_ns weight_ns) {
+  if (LIKELY(!thread->breakpoints.any)) return weight_ns;
   uintptr_t pc = unwind_start_from_signal(context).pc;
   EACH_ARMED(armed, thread) {
-    if (armed->trap_pc == pc &&
-        (armed->kind == BREAKPOINT_WATCH || debug_register_resumes(context)))
-      return true;
+    if (armed->trap_pc != pc ||
+        (armed->kind != BREAKPOINT_WATCH && !debug_register_resumes(context)))
+      continue;
+    if (armed->kind == BREAKPOINT_POINT && !armed->signals)
+      ADD(the_stage->breakpoints.silent_ns, (uint64_t)weight_ns);
+    return 0;
   }
-  return false;
+  return weight_ns;
 }
 
 bool breakpoints_sent(const siginfo_t *info) {

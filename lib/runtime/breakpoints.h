@@ -29,8 +29,9 @@ static inline duration_ns breakpoints_discount(struct thread *thread, duration_n
 /* Frees the thread's registers, until it next polls. */
 void breakpoints_stop(struct thread *thread);
 
-/* Whether a sample fell in a hit, and so stands for time that is not the program's. */
-bool breakpoints_interrupted(const struct thread *thread, const ucontext_t *context);
+/* A sample's weight, or 0 if it fell in a hit and so stands for time that is not the program's. */
+duration_ns breakpoints_weigh(const struct thread *thread, const ucontext_t *context,
+                              duration_ns weight_ns);
 
 bool breakpoints_sent(const siginfo_t *info);
 void breakpoints_on_signal(const siginfo_t *info, const ucontext_t *context);

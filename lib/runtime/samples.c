@@ -180,7 +180,7 @@ static void handle(void *argument) {
   duration_ns cpu_ns =
       in_call ? clock_read(CLOCK_THREAD_CPUTIME_ID) : thread->timeline.anchor_cpu_ns;
   sample->head.weight_ns = sampler_weigh(thread, interruption->info, cpu_ns, sample);
-  if (breakpoints_interrupted(thread, interruption->context)) sample->head.weight_ns = 0;
+  sample->head.weight_ns = breakpoints_weigh(thread, interruption->context, sample->head.weight_ns);
   bool waiting = in_call;
   if (sample->head.weight_ns >= LIGHTEST_SAMPLE) {
     waiting |= sample_running(thread, interruption->context, &start, cpu_ns);

@@ -40,9 +40,11 @@ enum module_search { MODULE_UNASKED, MODULE_ASKED, MODULE_SEARCHED };
 struct stage_breakpoints {
   alignas(CACHE_LINE) _Atomic uint32_t generation; /* rises at each change; 0 if none is in use */
   _Atomic uint32_t count;
-  _Atomic uint32_t seeks_code;             /* processes are to list their binaries for a search */
-  _Atomic duration_ns hit_ns, signal_ns;   /* what a hit costs, and what its signal adds */
-  _Atomic uint8_t searches[STAGE_MODULES]; /* of enum module_search */
+  _Atomic uint32_t seeks_code;           /* processes are to list their binaries for a search */
+  _Atomic duration_ns hit_ns, signal_ns; /* what a hit costs, and what its signal adds */
+  /* Hits that raised no signal, and the weight of the samples that fell in them. */
+  alignas(CACHE_LINE) _Atomic uint64_t silent_hits, silent_ns;
+  alignas(CACHE_LINE) _Atomic uint8_t searches[STAGE_MODULES]; /* of enum module_search */
   struct stage_breakpoint entries[STAGE_BREAKPOINTS];
 };
 

@@ -12,7 +12,7 @@
 /* Holds "PID:FD:NONCE": the conductor, its descriptor for the stage, and `nonce` in decimal. */
 #define STAGE_VARIABLE "CAUSAL_STAGE"
 
-enum { STAGE_VERSION = 1, STAGE_CALL_POINTS = 8, STAGE_CALL_NAME_BYTES = 32 };
+enum { STAGE_VERSION = 1, STAGE_CALL_POINTS = 16, STAGE_CALL_NAME_BYTES = 32 };
 
 enum stage_sampler { SAMPLER_TIMER, SAMPLER_PERF_USER, SAMPLER_PERF };
 

@@ -1,0 +1,115 @@
+#include "analysis/survey.h"
+
+#include <math.h>
+
+/* An experiment needs a few visits, and should not have to last for a second. */
+#define LOWEST_RATE 10.0
+#define HIGHEST_COST 0.1
+#define HIGHEST_VARIATION 0.6
+enum { FEWEST_SLICES = 2 };
+
+#define ROW_TYPE "(ssudxbxxxd)"
+#define FILE_TYPE "(a" ROW_TYPE "as)"
+
+static void clear_prospect(void *data) {
+  struct prospect *prospect = data;
+  g_free(prospect->name);
+  g_free(prospect->binary);
+}
+
+void survey_init(struct survey *survey) {
+  survey->prospects = g_array_new(FALSE, FALSE, sizeof(struct prospect));
+  g_array_set_clear_func(survey->prospects, clear_prospect);
+  survey->warnings = g_ptr_array_new_with_free_func(g_free);
+}
+
+void survey_finish(struct survey *survey) {
+  g_array_unref(survey->prospects);
+  g_ptr_array_unref(survey->warnings);
+}
+
+void prospect_add_slice(struct prospect *prospect, int64_t visits, duration_ns time_ns) {
+  if (visits < 0 || visits > time_ns * 100 || time_ns <= 0) return;
+  prospect->slices++;
+  prospect->visits += visits;
+  prospect->time_ns += time_ns;
+  prospect->squares += (double)visits * (double)visits / (double)time_ns;
+}
+
+double prospect_rate(const struct prospect *prospect) {
+  return prospect->time_ns > 0 ? (double)prospect->visits * SECOND / (double)prospect->time_ns : 0;
+}
+
+double prospect_variation(const struct prospect *prospect) {
+  if (prospect->visits <= 0) return 0;
+  double visits = (double)prospect->visits, per_slice = visits / (double)prospect->slices;
+  double variance = prospect->squares * (double)prospect->time_ns / (visits * visits) - 1;
+  /* Even a perfect beat varies by this much, since a slice holds a whole number of visits. */
+  double fraction = per_slice - floor(per_slice);
+  return sqrt(MAX(variance - fraction * (1 - fraction) / (per_slice * per_slice), 0));
+}
+
+double prospect_cost(const struct prospect *prospect) {
+  return prospect_rate(prospect) * (double)prospect->hit_ns / SECOND;
+}
+
+enum fitness prospect_fitness(const struct prospect *prospect) {
+  if (prospect->too_hot || prospect_cost(prospect) > HIGHEST_COST) return FITNESS_TOO_HOT;
+  if (prospect->slices < FEWEST_SLICES) return FITNESS_UNMEASURED;
+  if (!prospect->visits) return FITNESS_UNVISITED;
+  if (prospect_rate(prospect) < LOWEST_RATE) return FITNESS_RARE;
+  return prospect_variation(prospect) > HIGHEST_VARIATION ? FITNESS_UNSTEADY : FITNESS_GOOD;
+}
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* The function that holds the most of the program's time is the likeliest unit of its work. */
+static int compare_prospects(const void *first, const void *second) {
+  const struct prospect *a = first, *b = second;
+  return COMPARE(prospect_fitness(a), prospect_fitness(b))
+             ?: COMPARE(a->kind, b->kind)
+             ?: COMPARE(b->share, a->share)
+             ?: COMPARE(prospect_variation(a), prospect_variation(b));
+}
+
+void survey_rank(struct survey *survey) { g_array_sort(survey->prospects, compare_prospects); }
+
+bool survey_save(const struct survey *survey, const char *path, GError **error) {
+  GVariantBuilder rows;
+  g_variant_builder_init(&rows, G_VARIANT_TYPE("a" ROW_TYPE));
+  for (guint i = 0; i < survey->prospects->len; i++) {
+    const struct prospect *row = &g_array_index(survey->prospects, struct prospect, i);
+    g_variant_builder_add(&rows, ROW_TYPE, row->name, row->binary, row->kind, row->share,
+                          row->hit_ns, row->too_hot, row->slices, row->visits, row->time_ns,
+                          row->squares);
+  }
+  GVariant *parts[] = {
+      g_variant_builder_end(&rows),
+      g_variant_new_strv((const char *const *)survey->warnings->pdata, survey->warnings->len)};
+  g_autoptr(GVariant) file = g_variant_ref_sink(g_variant_new_tuple(parts, G_N_ELEMENTS(parts)));
+  return g_file_set_contents(path, g_variant_get_data(file), (gssize)g_variant_get_size(file),
+                             error);
+}
+
+bool survey_load(struct survey *survey, const char *path, GError **error) {
+  char *bytes = NULL;
+  gsize size = 0;
+  if (!g_file_get_contents(path, &bytes, &size, error)) return false;
+  g_autoptr(GVariant) file = g_variant_ref_sink(
+      g_variant_new_from_data(G_VARIANT_TYPE(FILE_TYPE), bytes, size, FALSE, g_free, bytes));
+  g_autoptr(GVariantIter) rows = NULL;
+  g_autoptr(GVariantIter) warnings = NULL;
+  g_variant_get(file, FILE_TYPE, &rows, &warnings);
+  struct prospect row;
+  guint32 kind = 0;
+  gboolean too_hot = FALSE;
+  while (g_variant_iter_next(rows, ROW_TYPE, &row.name, &row.binary, &kind, &row.share, &row.hit_ns,
+                             &too_hot, &row.slices, &row.visits, &row.time_ns, &row.squares)) {
+    row.kind = kind % PROSPECT_KINDS;
+    row.too_hot = too_hot;
+    g_array_append_val(survey->prospects, row);
+  }
+  for (char *text = NULL; g_variant_iter_next(warnings, "s", &text);)
+    g_ptr_array_add(survey->warnings, text);
+  return true;
+}
