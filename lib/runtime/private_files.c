@@ -3,6 +3,7 @@
 #include "runtime/system.h"
 
 #include <linux/close_range.h>
+#include <linux/futex.h>
 #include <sched.h>
 #include <stdalign.h>
 #include <sys/single_threaded.h>
@@ -24,8 +25,12 @@ void with_private_files(void (*function)(void *), void *argument) {
     return;
   }
   alignas(16) char stack[4096];
+  /* Not CLONE_VFORK: that wait cannot be stopped, so a SIGSTOP meanwhile would never complete. */
+  _Atomic int helper = 0;
   clone(run_errand, stack + sizeof stack,
         CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
-            CLONE_VFORK | CLONE_UNTRACED,
-        &(struct errand){function, argument});
+            CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID | CLONE_UNTRACED,
+        &(struct errand){function, argument}, &helper, NULL, &helper);
+  for (int running = helper; running; running = helper)
+    SYSTEM(SYS_futex, &helper, FUTEX_WAIT, running, NULL);
 }
