@@ -16,4 +16,4 @@ libcausal = shared_library('causal', runtime_sources, interpose_sources,
   dependencies: unwind, gnu_symbol_visibility: 'hidden',
   c_args: ['-U_FORTIFY_SOURCE', '-fno-plt', '-fasynchronous-unwind-tables'],
   link_args: ['-Wl,-z,now', '-Wl,-z,nodelete'],
-  override_options: ['b_sanitize=none', 'b_lto=false'], install: true)
+  override_options: ['b_sanitize=none', 'b_lto=true'], install: true)

@@ -5,7 +5,9 @@
 #include "debuginfo/kernel.h"
 #include "debuginfo/scope.h"
 
-enum { MOST_PLACES = 1 << 18, DEEPEST_INLINING = 32 };
+#include <pthread.h>
+
+enum { KERNEL_SAMPLES_TO_NAME = 16, MOST_PLACES = 1 << 18, DEEPEST_INLINING = 32 };
 
 struct target_places {
   GPtrArray *places; /* of struct place * */
@@ -19,6 +21,7 @@ struct places {
   struct kernel_symbols *kernel;
   GThread *kernel_reader;
   _Atomic bool kernel_read;
+  uint64_t kernel_samples;
   GHashTable *by_address, *in_kernel; /* address to struct place * */
   GHashTable *kernel_functions;       /* name to struct place * */
   GHashTable *target_indexes;         /* line_key to index plus one */
@@ -225,13 +228,15 @@ const struct place *places_find(struct places *places, code_address address) {
 
 static void *read_kernel_symbols(void *argument) {
   struct places *places = argument;
+  /* It takes a core for some 50 ms, which must not be one that the program wants. */
+  pthread_setschedparam(pthread_self(), SCHED_IDLE, &(struct sched_param){0});
   kernel_symbol(places->kernel, 0);
   atomic_store(&places->kernel_read, true);
   return NULL;
 }
 
 bool places_know_kernel(struct places *places) {
-  if (!places->kernel_reader)
+  if (++places->kernel_samples == KERNEL_SAMPLES_TO_NAME)
     places->kernel_reader = g_thread_try_new("kallsyms", read_kernel_symbols, places, NULL);
   return atomic_load(&places->kernel_read);
 }

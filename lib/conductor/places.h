@@ -23,8 +23,8 @@ void places_free(struct places *places);
 /* Lives as long as `places`. Addresses beyond a limit share one place with no name. */
 const struct place *places_find(struct places *places, code_address address);
 
-/* Reading the kernel's symbols takes too long to hold up experiments for, so the first call only
- * starts it. places_find_in_kernel must wait until this is true. */
+/* Reading the kernel's symbols takes too long to hold up experiments for, so it starts in the
+ * background once a few samples have asked. places_find_in_kernel must wait until this is true. */
 bool places_know_kernel(struct places *places);
 const struct place *places_find_in_kernel(struct places *places, uint64_t address);
 

@@ -78,7 +78,9 @@ static void look_for_outsiders(struct thread *thread, const struct call *call,
 
 /* Returns why the thread was away, if it was. */
 static enum absence settle_call(struct thread *thread, const struct call *call) {
-  struct stretch stretch = timeline_advance(thread, false);
+  bool only_waits = thread->call == CALL_WAIT && call->kind == CALL_WAIT;
+  struct stretch stretch =
+      only_waits ? timeline_advance_over_wait(thread) : timeline_advance(thread, false);
   duration_ns off_cpu_ns = stretch.away_ns;
   if (thread->call == CALL_SPIN || thread->call == CALL_POOL)
     stretch = (struct stretch){.away_ns = stretch.ran_ns + stretch.away_ns};
@@ -89,6 +91,7 @@ static enum absence settle_call(struct thread *thread, const struct call *call) 
   if (reason == ABSENCE_PREEMPTED || !off_cpu_ns) return reason;
 
   thread->timeline.blocks++;
+  thread->timeline.waits++;
   if (!thread->call) timeline_start_segment(thread, call->site, true);
   if (reason == ABSENCE_WAITED) {
     look_for_outsiders(thread, call, off_cpu_ns);

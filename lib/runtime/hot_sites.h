@@ -20,12 +20,13 @@ static inline bool hot_sites_has(const struct hot_sites *hot, const void *site) 
 }
 
 static inline bool hot_sites_thread_is_busy(const struct hot_sites *hot) {
-  return hot->epoch_calls > BUSY_THREAD_CALLS;
+  return hot->epoch_calls > BUSY_THREAD_CALLS || hot->was_busy;
 }
 
 /* Counts a call that took the slow path. Returns whether that made its site hot. */
 static inline bool hot_sites_count(struct hot_sites *hot, const void *site, instant_ns now) {
   if (now - hot->epoch_ns > HOT_EPOCH) {
+    hot->was_busy = hot->epoch_calls > BUSY_THREAD_CALLS && now - hot->epoch_ns < 4 * HOT_EPOCH;
     hot->epoch_ns = now;
     hot->epoch_calls = 0;
     memset(hot->calls, 0, sizeof hot->calls);

@@ -7,6 +7,9 @@
 enum { CLOCK_TICKED = -4, CLOCK_TICKED_USER = -3 };
 enum { OUR_TIMER = 0x63617573 };
 #define SILENT_CONDUCTOR SECOND
+/* A thread is restless if it runs for less than this between waits. */
+#define RESTLESS_RUN (60 * MICROSECOND)
+#define JUDGING_TIME (12 * MILLISECOND)
 
 static duration_ns tick_ns = 4 * MILLISECOND;
 
@@ -111,11 +114,24 @@ duration_ns sampler_weigh(struct thread *thread, const siginfo_t *info, duration
                        : weigh_perf(&thread->sampler, cpu_ns, sample);
 }
 
+/* The kernel stops and restarts a perf event's timer at each switch, which in a virtual machine
+ * can cost more than the switch. Ticks cost nothing extra. */
+static void judge_restlessness(struct thread *thread) {
+  struct sampler *sampler = &thread->sampler;
+  duration_ns ran_ns = thread->timeline.anchor_cpu_ns - sampler->judged_cpu_ns;
+  uint32_t waits = thread->timeline.waits - sampler->judged_waits;
+  if (ran_ns < JUDGING_TIME && waits < JUDGING_TIME / RESTLESS_RUN) return;
+  sampler->restless = ran_ns < waits * RESTLESS_RUN * (sampler->restless ? 2 : 1);
+  sampler->judged_cpu_ns = thread->timeline.anchor_cpu_ns;
+  sampler->judged_waits = thread->timeline.waits;
+}
+
 bool sampler_adapt(struct thread *thread) {
+  judge_restlessness(thread);
   struct sampler *sampler = &thread->sampler;
   const struct stage_experiment *experiment = &the_stage->experiment;
   bool silent = thread->timeline.seen_ns - LOAD(experiment->expires_ns) > SILENT_CONDUCTOR;
-  enum stage_sampler wanted = silent ? SAMPLER_TIMER : LOAD(experiment->sampler);
+  enum stage_sampler wanted = silent || sampler->restless ? SAMPLER_TIMER : LOAD(experiment->sampler);
   if (sampler->page && wanted == SAMPLER_TIMER) {
     perf_event_close(sampler);
     if (!sampler->timer) start_timer(thread);

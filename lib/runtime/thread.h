@@ -41,6 +41,8 @@ struct timeline {
   long blocks;                     /* waits seen since those were read */
   instant_ns unseen_until_ns;      /* it waited where no wrapper saw, not long before this */
   bool overtime;                   /* it waits on after a timeout, which pays debt */
+  uint32_t waits;                  /* that took it off the CPU, ever */
+  duration_ns wait_cpu_ns;         /* the CPU time that one of them usually costs */
   duration_ns waited_ns, slept_ns; /* off the CPU, and not yet in a sample */
 };
 
@@ -56,6 +58,9 @@ struct sampler {
   duration_ns perf_from_ns;              /* the CPU time at which perf takes over from ticks */
   uint64_t registers[RECENT_REGISTERS];  /* hashes, from the last samples */
   uint32_t samples;
+  bool restless;             /* it leaves the CPU so often that each time must cost next to nothing */
+  uint32_t judged_waits;     /* when that was last judged */
+  duration_ns judged_cpu_ns;
 };
 
 /* Call sites that come too often to be worth a clock read each. */
@@ -63,6 +68,7 @@ struct hot_sites {
   uint32_t sites[HOT_SITES];
   uint8_t calls[HOT_SITES]; /* in this epoch */
   uint32_t epoch_calls;
+  bool was_busy; /* in the epoch just before */
   instant_ns epoch_ns;
 };
 

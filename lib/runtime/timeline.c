@@ -20,7 +20,8 @@
 #define SPIN_GAP (60 * MICROSECOND)
 #define NEGLIGIBLE_DEBT 150
 #define UNSEEN_WAIT_MEMORY (50 * MILLISECOND)
-enum { RATED_PERIODS = 4 };
+#define LONGEST_WAIT_CPU (100 * MICROSECOND)
+enum { RATED_PERIODS = 4, WAITS_PER_CPU_READING = 16 };
 
 static uint32_t current_core(void) { return (uint32_t)sched_getcpu() % STAGE_CORES; }
 
@@ -49,7 +50,8 @@ struct stretch timeline_advance(struct thread *thread, bool exact) {
   if (!exact && !timeline_switched(thread)) {
     timeline->seen_ns = clock_now();
     duration_ns elapsed_ns = timeline->seen_ns - before_ns;
-    if (thread->sampler.page || elapsed_ns < SHORTEST_ABSENCE)
+    bool in_wait = thread->call > CALL_WAKE;
+    if (thread->sampler.page || elapsed_ns < (in_wait ? SHORTEST_ABSENCE : NOTABLE_ABSENCE))
       return (struct stretch){.ran_ns = elapsed_ns};
   }
   duration_ns lag_ns = timeline->anchor_ns - timeline->anchor_cpu_ns;
@@ -57,6 +59,24 @@ struct stretch timeline_advance(struct thread *thread, bool exact) {
   duration_ns elapsed_ns = ns_max(0, timeline->seen_ns - before_ns);
   duration_ns away_ns = timeline->anchor_ns - timeline->anchor_cpu_ns - lag_ns;
   away_ns = away_ns < MICROSECOND ? 0 : ns_min(away_ns, elapsed_ns);
+  return (struct stretch){elapsed_ns - away_ns, away_ns};
+}
+
+struct stretch timeline_advance_over_wait(struct thread *thread) {
+  struct timeline *timeline = &thread->timeline;
+  if (!thread->sampler.restless || timeline->waits % WAITS_PER_CPU_READING == 0) {
+    struct stretch stretch = timeline_advance(thread, false);
+    /* The reading makes up for all the estimates before it, so it shows their error many times. */
+    if (stretch.away_ns)
+      timeline->wait_cpu_ns += (ns_min(stretch.ran_ns, LONGEST_WAIT_CPU) - timeline->wait_cpu_ns) /
+                               (2 * WAITS_PER_CPU_READING);
+    return stretch;
+  }
+  instant_ns before_ns = timeline->seen_ns;
+  timeline->seen_ns = clock_now();
+  duration_ns elapsed_ns = timeline->seen_ns - before_ns;
+  duration_ns away_ns = ns_max(0, elapsed_ns - timeline->wait_cpu_ns);
+  timeline->anchor_ns += away_ns;
   return (struct stretch){elapsed_ns - away_ns, away_ns};
 }
 

@@ -21,6 +21,9 @@ static inline bool timeline_switched(const struct thread *thread) {
 /* Reads the clocks; the CPU clock only if it must, or if `exact`. The caller then settles. */
 struct stretch timeline_advance(struct thread *thread, bool exact);
 
+/* The same, at the end of a wait. For a restless thread it mostly estimates the CPU time. */
+struct stretch timeline_advance_over_wait(struct thread *thread);
+
 /* Tells a wait that no wrapper saw from a preemption. Makes a system call. */
 bool timeline_blocked_by_itself(struct thread *thread);
 
