@@ -11,7 +11,7 @@
 #include <sys/prctl.h>
 
 /* Waits are never sped up, so they can be sampled more thinly than sleeps. */
-enum { WAIT_PERIODS = 8, SAMPLES_PER_NAME = 256 };
+enum { WAIT_PERIODS = 8, RESTLESS_WAIT_PERIODS = 32, SAMPLES_PER_NAME = 256 };
 /* What is left of a period after a pause has used the rest is no sample. */
 #define LIGHTEST_SAMPLE (30 * MICROSECOND)
 
@@ -58,8 +58,9 @@ static void sample_absence(void *argument) {
 void samples_add_absence(struct thread *thread, enum stage_state state, duration_ns away_ns,
                          uintptr_t object) {
   bool slept = state == STATE_SLEEP;
+  int wait_periods = thread->sampler.restless ? RESTLESS_WAIT_PERIODS : WAIT_PERIODS;
   duration_ns *unsampled_ns = slept ? &thread->timeline.slept_ns : &thread->timeline.waited_ns;
-  duration_ns period_ns = ns_max(the_stage->settings.period_ns, 1) * (slept ? 1 : WAIT_PERIODS);
+  duration_ns period_ns = ns_max(the_stage->settings.period_ns, 1) * (slept ? 1 : wait_periods);
   duration_ns weight_ns = away_ns;
   if (away_ns < period_ns) {
     /* A random remainder gives each short absence a chance in proportion to its length. */

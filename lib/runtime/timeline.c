@@ -21,7 +21,7 @@
 #define NEGLIGIBLE_DEBT 150
 #define UNSEEN_WAIT_MEMORY (50 * MILLISECOND)
 #define LONGEST_WAIT_CPU (100 * MICROSECOND)
-enum { RATED_PERIODS = 4, WAITS_PER_CPU_READING = 16 };
+enum { RATED_PERIODS = 4, WAITS_PER_CPU_READING = 64 };
 
 static uint32_t current_core(void) { return (uint32_t)sched_getcpu() % STAGE_CORES; }
 
@@ -44,14 +44,20 @@ void timeline_start(struct thread *thread, duration_ns settled_ns) {
   timeline_settle(thread, (struct stretch){.away_ns = 1}, ABSENCE_SLEPT);
 }
 
+/* Without a perf page only the CPU clock shows an absence. Reading it can preempt the thread, which
+ * in a restless one is likely to be holding a lock. */
+static duration_ns unexamined_time(const struct thread *thread) {
+  if (thread->call > CALL_WAKE) return SHORTEST_ABSENCE;
+  return thread->sampler.restless ? 8 * NOTABLE_ABSENCE : NOTABLE_ABSENCE;
+}
+
 struct stretch timeline_advance(struct thread *thread, bool exact) {
   struct timeline *timeline = &thread->timeline;
   instant_ns before_ns = timeline->seen_ns;
   if (!exact && !timeline_switched(thread)) {
     timeline->seen_ns = clock_now();
     duration_ns elapsed_ns = timeline->seen_ns - before_ns;
-    bool in_wait = thread->call > CALL_WAKE;
-    if (thread->sampler.page || elapsed_ns < (in_wait ? SHORTEST_ABSENCE : NOTABLE_ABSENCE))
+    if (thread->sampler.page || elapsed_ns < unexamined_time(thread))
       return (struct stretch){.ran_ns = elapsed_ns};
   }
   duration_ns lag_ns = timeline->anchor_ns - timeline->anchor_cpu_ns;
@@ -67,9 +73,8 @@ struct stretch timeline_advance_over_wait(struct thread *thread) {
   if (!thread->sampler.restless || timeline->waits % WAITS_PER_CPU_READING == 0) {
     struct stretch stretch = timeline_advance(thread, false);
     /* The reading makes up for all the estimates before it, so it shows their error many times. */
-    if (stretch.away_ns)
-      timeline->wait_cpu_ns += (ns_min(stretch.ran_ns, LONGEST_WAIT_CPU) - timeline->wait_cpu_ns) /
-                               (2 * WAITS_PER_CPU_READING);
+    duration_ns error_ns = ns_min(stretch.ran_ns, LONGEST_WAIT_CPU) - timeline->wait_cpu_ns;
+    if (stretch.away_ns) timeline->wait_cpu_ns += error_ns / WAITS_PER_CPU_READING;
     return stretch;
   }
   instant_ns before_ns = timeline->seen_ns;
