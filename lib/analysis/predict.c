@@ -80,7 +80,9 @@ static void describe_baseline(const struct point_context *point, struct point_pr
     wall_ns += (double)all[i]->wall_ns;
   }
   out->baseline_ns = trials->cost_ns;
-  out->noise = count > 2 ? sqrt(trials->steady_noise * wall_ns / (trials->cost_ns * visits) / NOISE_WINDOW) : 0;
+  out->noise =
+      count > 2 ? sqrt(trials->steady_noise * wall_ns / (trials->cost_ns * visits) / NOISE_WINDOW)
+                : 0;
   out->baseline_error_ns =
       count > 1 ? student_95(count - 1) * sqrt(squares * count / (count - 1)) / visits
                 : trials->cost_ns;

@@ -1,4 +1,5 @@
-/* From experiments to predictions. A pure function of the runs. docs/statistics.md has the method. */
+/* From experiments to predictions. A pure function of the runs. docs/statistics.md has the method.
+ */
 #pragma once
 
 #include "profile/profile.h"

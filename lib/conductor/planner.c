@@ -96,8 +96,9 @@ void planner_learn(struct planner *planner, const struct run *run,
     unsettled |= point->lines->len && !point->settled;
   }
   planner->settled = tested && !unsettled;
-  planner->noisy = predictions->points->len &&
-                   g_array_index(predictions->points, struct point_prediction, 0).noise > NOISY_SHARE;
+  planner->noisy =
+      predictions->points->len &&
+      g_array_index(predictions->points, struct point_prediction, 0).noise > NOISY_SHARE;
 }
 
 static double worth_of(struct planner *planner, const struct candidate *candidate) {
@@ -142,7 +143,8 @@ static struct plan time_plan(struct planner *planner, const struct situation *si
   duration_ns window_ns =
       (duration_ns)((double)situation->elapsed_ns / (windows_per_rival * (rivals + 1)));
   if (situation->launch_ns) window_ns = ns_min(window_ns, situation->launch_ns / 8);
-  window_ns = ns_clamp(window_ns, SHORTEST_WINDOW, planner->noisy ? LONGEST_NOISY_WINDOW : LONGEST_WINDOW);
+  window_ns =
+      ns_clamp(window_ns, SHORTEST_WINDOW, planner->noisy ? LONGEST_NOISY_WINDOW : LONGEST_WINDOW);
   window_ns = (duration_ns)((double)window_ns * g_rand_double_range(planner->random, 0.85, 1.15));
   return (struct plan){NO_INDEX, 0, ns_min(window_ns / 4, LONGEST_SETTLING), window_ns};
 }

@@ -27,7 +27,7 @@ static struct thread *open_sleep(struct call *call, duration_ns length_ns, bool 
 #define SLEEPS(type, name, parameters, arguments, length_ns, absolute)                             \
   WRAPPER(type, name, parameters) {                                                                \
     COUNT_CALL(name);                                                                              \
-    struct call call = {CALL_SITE};                                                                \
+    struct call call = {CALL_SITE, .function = REAL(name)};                                        \
     struct thread *thread = open_sleep(&call, length_ns, absolute);                                \
     type result = REAL(name) arguments;                                                            \
     call_close(thread, &call);                                                                     \

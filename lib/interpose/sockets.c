@@ -20,7 +20,7 @@ static bool is_network_stream(int descriptor) {
 #define CONNECTS(kind, name, parameters, arguments, counter, connected, descriptor)                \
   WRAPPER(int, name, parameters) {                                                                 \
     COUNT_CALL(name);                                                                              \
-    struct call call = {CALL_SITE, kind};                                                          \
+    struct call call = {CALL_SITE, kind, .function = REAL(name)};                                  \
     struct thread *thread = call_open(&call);                                                      \
     int result = REAL(name) arguments;                                                             \
     if (thread && (connected) && is_network_stream(descriptor)) ADD(the_stage->status.counter, 1); \

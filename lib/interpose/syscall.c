@@ -60,7 +60,7 @@ WRAPPER(long, syscall, (long number, ...)) {
   bool executes = number == SYS_execve || number == SYS_execveat;
   struct bequest bequest = {0};
   if (executes) bequest = exec_prepare((char *const *)a[number == SYS_execve ? 2 : 3]);
-  struct call call = {CALL_SITE, kind_of(number, a), (uintptr_t)a[0]};
+  struct call call = {CALL_SITE, kind_of(number, a), (uintptr_t)a[0], REAL(syscall)};
   struct thread *thread = NULL;
   if (call.kind) thread = call.kind == CALL_WAIT ? call_open_always(&call) : call_open(&call);
   long result = REAL(syscall)(number, a[0], a[1], a[2], a[3], a[4], a[5]);

@@ -40,7 +40,7 @@ static inline void *wrapped_real(struct wrapped *wrapped) {
 #define BLOCKS(opener, call_kind, type, name, parameters, arguments, waited_on, timed_out)         \
   WRAPPER(type, name, parameters) {                                                                \
     COUNT_CALL(name);                                                                              \
-    struct call call = {CALL_SITE, call_kind, (uintptr_t)(waited_on)};                             \
+    struct call call = {CALL_SITE, call_kind, (uintptr_t)(waited_on), REAL(name)};                 \
     struct thread *thread = opener(&call);                                                         \
     type result = REAL(name) arguments;                                                            \
     if (timed_out) call.kind = CALL_SLEEP;                                                         \
@@ -102,7 +102,7 @@ static inline bool wrapper_is_idle(const struct wrapped *wrapped, const void *si
   }                                                                                                \
   static int slow_##name(const void *site, UNPACK parameters) {                                    \
     if (wrapped_##name.point) points_visit(wrapped_##name.point - 1, site);                        \
-    struct call call = {site, call_kind, (uintptr_t)FIRST_OF arguments};                           \
+    struct call call = {site, call_kind, (uintptr_t)FIRST_OF arguments, REAL(name)};               \
     struct thread *thread = call_open_always(&call);                                               \
     int result = REAL(name) arguments;                                                             \
     if (timed_out) call.kind = CALL_SLEEP;                                                         \
@@ -130,7 +130,7 @@ static inline bool wrapper_is_idle(const struct wrapped *wrapped, const void *si
                  again)                                                                            \
   WRAPPER(int, name, parameters) {                                                                 \
     COUNT_CALL(name);                                                                              \
-    struct call call = {CALL_SITE, call_kind, (uintptr_t)(waited_on)};                             \
+    struct call call = {CALL_SITE, call_kind, (uintptr_t)(waited_on), REAL(name)};                 \
     struct thread *thread = opener(&call);                                                         \
     int result = REAL(name) arguments;                                                             \
     for (int round = 0; timed_out; round++) {                                                      \

@@ -95,7 +95,7 @@ static enum absence settle_call(struct thread *thread, const struct call *call) 
   if (!thread->call) timeline_start_segment(thread, call->site, true);
   if (reason == ABSENCE_WAITED) {
     look_for_outsiders(thread, call, off_cpu_ns);
-    samples_add_absence(thread, STATE_WAIT, off_cpu_ns, call->kind == CALL_WAIT ? call->object : 0);
+    samples_add_absence(thread, STATE_WAIT, off_cpu_ns, call);
     return reason;
   }
   /* Waking late is no part of the sleep that its line asked for. */
@@ -104,7 +104,7 @@ static enum absence settle_call(struct thread *thread, const struct call *call) 
   if (thread->timeline.seen_ns < LOAD(the_stage->experiment.expires_ns))
     ledger_credit(&the_stage->ledger, &thread->ledger,
                   credit_for_part(the_stage, thread->segment.key, PART_ASLEEP, in_experiment_ns));
-  samples_add_absence(thread, STATE_SLEEP, slept_ns, 0);
+  samples_add_absence(thread, STATE_SLEEP, slept_ns, call);
   return reason;
 }
 

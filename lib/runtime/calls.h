@@ -11,6 +11,7 @@ struct call {
   const void *site;
   enum call_kind kind;  /* may be changed before call_end, once the outcome is known */
   uintptr_t object;     /* the lock or the descriptor */
+  void *function;       /* the real one, to name in samples; may be NULL */
   duration_ns limit_ns; /* for CALL_SLEEP: how long it asked for, or NO_LIMIT */
 };
 

@@ -39,7 +39,8 @@ static struct stage_edge *claim_edge(struct stage_point *point, uint32_t number,
   if (opened && now < closes_ns) {
     instant_ns due_ns = LOAD(point->latest_due_ns);
     instant_ns next_ns = now + (closes_ns - opens_ns) / LATEST_EDGES;
-    bool due = now >= due_ns && atomic_compare_exchange_strong(&point->latest_due_ns, &due_ns, next_ns);
+    bool due =
+        now >= due_ns && atomic_compare_exchange_strong(&point->latest_due_ns, &due_ns, next_ns);
     return due ? &point->latest : NULL;
   }
   struct stage_edge *edge = opened ? &point->closing : &point->opening;

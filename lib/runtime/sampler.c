@@ -131,7 +131,8 @@ bool sampler_adapt(struct thread *thread) {
   struct sampler *sampler = &thread->sampler;
   const struct stage_experiment *experiment = &the_stage->experiment;
   bool silent = thread->timeline.seen_ns - LOAD(experiment->expires_ns) > SILENT_CONDUCTOR;
-  enum stage_sampler wanted = silent || sampler->restless ? SAMPLER_TIMER : LOAD(experiment->sampler);
+  enum stage_sampler wanted =
+      silent || sampler->restless ? SAMPLER_TIMER : LOAD(experiment->sampler);
   if (sampler->page && wanted == SAMPLER_TIMER) {
     perf_event_close(sampler);
     if (!sampler->timer) start_timer(thread);

@@ -15,11 +15,11 @@ enum { WAIT_PERIODS = 8, RESTLESS_WAIT_PERIODS = 32, SAMPLES_PER_NAME = 256 };
 /* What is left of a period after a pause has used the rest is no sample. */
 #define LIGHTEST_SAMPLE (30 * MICROSECOND)
 
-static void walk(struct thread *thread, const struct unwind_start *start) {
+static void walk(struct thread *thread, const struct unwind_start *start, size_t known) {
   struct stage_sample *sample = &thread->sample;
-  size_t depth = unwind_walk(start, thread->stack, sample->frames + sample->kernel_depth,
-                             STAGE_SAMPLE_FRAMES - sample->kernel_depth);
-  sample->depth = (uint16_t)(sample->kernel_depth + depth);
+  size_t more =
+      unwind_walk(start, thread->stack, sample->frames + known, STAGE_SAMPLE_FRAMES - known);
+  sample->depth = (uint16_t)(known + more);
 }
 
 static void send_sample(struct thread *thread) {
@@ -47,16 +47,21 @@ static void send_sample(struct thread *thread) {
 struct absence_walk {
   struct thread *thread;
   struct unwind_start start;
+  const void *function;
 };
 
 static void sample_absence(void *argument) {
   struct absence_walk *absence = argument;
-  walk(absence->thread, &absence->start);
-  send_sample(absence->thread);
+  struct thread *thread = absence->thread;
+  /* The call has returned, so its frame is made up. */
+  struct unwind_start entry = {.pc = (uintptr_t)absence->function, .sp = absence->start.sp};
+  size_t known = entry.pc ? unwind_walk(&entry, thread->stack, thread->sample.frames, 1) : 0;
+  walk(thread, &absence->start, known);
+  send_sample(thread);
 }
 
 void samples_add_absence(struct thread *thread, enum stage_state state, duration_ns away_ns,
-                         uintptr_t object) {
+                         const struct call *call) {
   bool slept = state == STATE_SLEEP;
   int wait_periods = thread->sampler.restless ? RESTLESS_WAIT_PERIODS : WAIT_PERIODS;
   duration_ns *unsampled_ns = slept ? &thread->timeline.slept_ns : &thread->timeline.waited_ns;
@@ -78,9 +83,10 @@ void samples_add_absence(struct thread *thread, enum stage_state state, duration
   sample->head.weight_ns = weight_ns;
   sample->head.state = state;
   sample->head.part = slept ? PART_ASLEEP : PART_NONE;
-  sample->head.object = object;
+  sample->head.object = call->kind == CALL_WAIT ? call->object : 0;
   sample->kernel_depth = 0;
-  thread_memory_call(thread, sample_absence, &(struct absence_walk){thread, arch_here()});
+  thread_memory_call(thread, sample_absence,
+                     &(struct absence_walk){thread, arch_here(), call->function});
   system_set_mask(mask);
 }
 
@@ -131,7 +137,7 @@ static bool sample_running(struct thread *thread, const ucontext_t *context,
   struct stage_sample_head *head = &thread->sample.head;
   head->object = 0;
   head->part = PART_NONE;
-  walk(thread, start);
+  walk(thread, start, thread->sample.kernel_depth);
   if (thread->call == CALL_POOL && runs_own_code(&thread->sample)) thread->call = CALL_NONE;
   bool known_wait = thread->call == CALL_SPIN || thread->call == CALL_POOL;
   bool in_user_code = head->state == STATE_USER && !thread->call;

@@ -1,7 +1,7 @@
 /* Takes samples, on and off the CPU, and sends them to the conductor. */
 #pragma once
 
-#include "runtime/thread.h"
+#include "runtime/calls.h"
 
 #include <signal.h>
 
@@ -11,4 +11,4 @@ void samples_on_signal(const siginfo_t *info, const ucontext_t *context);
 /* Counts time off the CPU in the call that just returned, and samples once enough has added up.
  * Needs the thread's guard up. */
 void samples_add_absence(struct thread *thread, enum stage_state state, duration_ns away_ns,
-                         uintptr_t object);
+                         const struct call *call);

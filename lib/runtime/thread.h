@@ -58,8 +58,8 @@ struct sampler {
   duration_ns perf_from_ns;              /* the CPU time at which perf takes over from ticks */
   uint64_t registers[RECENT_REGISTERS];  /* hashes, from the last samples */
   uint32_t samples;
-  bool restless;             /* it leaves the CPU so often that each time must cost next to nothing */
-  uint32_t judged_waits;     /* when that was last judged */
+  bool restless;         /* it leaves the CPU so often that each time must cost next to nothing */
+  uint32_t judged_waits; /* when that was last judged */
   duration_ns judged_cpu_ns;
 };
 

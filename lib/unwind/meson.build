@@ -6,4 +6,4 @@ unwind = declare_dependency(include_directories: includes,
     files('frame_rule.c', 'learn.c', 'libunwind_loader.c', 'memory.c', 'module.c', 'module_list.c',
       'rule_cache.c', 'unwind.c'),
     include_directories: includes, dependencies: libunwind_headers, pic: true,
-    gnu_symbol_visibility: 'hidden'))
+    gnu_symbol_visibility: 'hidden', override_options: ['b_sanitize=none']))
