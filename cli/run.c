@@ -24,9 +24,12 @@ static int profile_program(struct run_options *options, char **command, int laun
     complain("%s", error->message);
     return status;
   }
-  struct outcome outcome = supervise(&(struct supervision){options, command, launches, quiet});
+  g_autoptr(GPtrArray) said = g_ptr_array_new_with_free_func(g_free);
+  bool findings_follow = !quiet && isatty(STDERR_FILENO);
+  struct outcome outcome =
+      supervise(&(struct supervision){options, command, launches, quiet, findings_follow, said});
   g_autofree char *output = run_options_output(options, getpid());
-  if (outcome.profiled && !quiet && isatty(STDERR_FILENO)) report_print_findings(stderr, output);
+  if (outcome.profiled && findings_follow) report_print_findings(stderr, output);
   return outcome_mirror(outcome);
 }
 

@@ -2,8 +2,9 @@
 
 static bool takes_value(const GOptionEntry *entries, const char *word) {
   for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
+    /* Letters can be joined, as in -qn 3. */
     bool named = word[1] == '-' ? !strcmp(word + 2, entry->long_name)
-                                : word[1] && word[1] == entry->short_name && !word[2];
+                                : word[1] && word[strlen(word) - 1] == entry->short_name;
     if (named) return entry->arg != G_OPTION_ARG_NONE;
   }
   return false;
@@ -20,6 +21,11 @@ char **parse_options_then_program(const struct command_help *help, const GOption
   g_autofree char **options = g_memdup2(argv, (gsize)(own + 1) * sizeof *argv);
   options[own] = NULL;
   if (!parse_options(help, entries, &own, &options)) return NULL;
+  if (own > 1) {
+    complain("\"%s\" is not an option.\nPut the program after three dashes: causal %s --- ./app",
+             options[1], argv[0]);
+    return NULL;
+  }
   if (*program) return program;
   complain("no program is named.\nPut it after three dashes: causal %s --- ./app", argv[0]);
   return NULL;

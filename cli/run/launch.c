@@ -8,10 +8,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static bool spawn_conductor(const struct run_words *words, char *const *command, bool wants_status,
-                            int descriptor, GError **error) {
+                            int descriptor, GPid *conductor, GError **error) {
   g_autofree char *path = installed_conductor(error);
   if (!path) return false;
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -21,27 +22,44 @@ static bool spawn_conductor(const struct run_words *words, char *const *command,
   /* Under another profiler run, the conductor must not become part of that one. */
   g_auto(GStrv) environment =
       run_words_export(words, g_environ_unsetenv(g_get_environ(), "LD_PRELOAD"));
-  if (wants_status) environment = g_environ_setenv(environment, STATUS_VARIABLE, "1", TRUE);
+  environment = wants_status ? g_environ_setenv(environment, STATUS_VARIABLE, "1", TRUE)
+                             : g_environ_unsetenv(environment, STATUS_VARIABLE);
   /* It is left a direct child, so that /proc shows whose it is, but may outlive us. */
   return g_spawn_async_with_fds(NULL, arguments, environment,
                                 G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
-                                NULL, NULL, descriptor, -1, -1, error);
+                                NULL, conductor, descriptor, -1, -1, error);
+}
+
+/* A closed standard stream must not lend its number to our files. The program finds it closed. */
+static void reserve_standard_streams(void) {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+    if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDWR | O_CLOEXEC) < 0) return;
+}
+
+static void explain_silence(pid_t conductor) {
+  int status = 0;
+  if (waitpid(conductor, &status, 0) > 0 && WIFSIGNALED(status))
+    complain("the conductor died as it started: %s.\nSee `ulimit -a`, and `causal doctor`.",
+             g_strsignal(WTERMSIG(status)));
 }
 
 char *launch_conductor(const struct run_words *words, char *const *command, bool wants_status,
                        struct channel *channel) {
   int ends[2] = {-1, -1};
   g_autoptr(GError) error = NULL;
+  GPid conductor = 0;
+  reserve_standard_streams();
   bool paired = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
   if (!paired) complain("cannot talk to the conductor: %s.\nSee `ulimit -n`.", g_strerror(errno));
   channel_init(channel, ends[0]);
   if (!paired) return NULL;
-  bool spawned = spawn_conductor(words, command, wants_status, ends[1], &error);
+  bool spawned = spawn_conductor(words, command, wants_status, ends[1], &conductor, &error);
   close(ends[1]);
   if (!spawned) complain("%s", error->message);
   char *address = NULL;
   g_autofree char *text = NULL;
   while (!channel_take(channel, &address, &text) && channel->descriptor >= 0) channel_fill(channel);
+  if (spawned && !address) explain_silence(conductor);
   return address;
 }
 
@@ -73,31 +91,4 @@ pid_t launch_program(char *const *command, char *const *environment,
   complain("cannot start %s: %s.\n`causal doctor %s` may say why.", command[0], g_strerror(failure),
            command[0]);
   _exit(failure == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
-}
-
-/* 0 if the process has gone. */
-static pid_t parent_of(const char *pid) {
-  g_autofree char *path = g_strdup_printf("/proc/%s/stat", pid);
-  g_autofree char *status = NULL;
-  const char *name_end =
-      g_file_get_contents(path, &status, NULL, NULL) ? strrchr(status, ')') : NULL;
-  return name_end && strlen(name_end) > 4 ? (pid_t)strtol(name_end + 4, NULL, 10) : 0;
-}
-
-void signal_process_tree(pid_t root, int number) {
-  g_autoptr(GHashTable) parents = g_hash_table_new(NULL, NULL);
-  g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
-  for (const char *name = NULL; processes && (name = g_dir_read_name(processes));)
-    if (g_ascii_isdigit(*name))
-      g_hash_table_insert(parents, GINT_TO_POINTER(strtol(name, NULL, 10)),
-                          GINT_TO_POINTER(parent_of(name)));
-  kill(root, number);
-  GHashTableIter iterator;
-  void *pid = NULL, *ancestor = NULL;
-  for (g_hash_table_iter_init(&iterator, parents);
-       g_hash_table_iter_next(&iterator, &pid, &ancestor);) {
-    for (int depth = 0; ancestor && GPOINTER_TO_INT(ancestor) != root && depth < 1000; depth++)
-      ancestor = g_hash_table_lookup(parents, ancestor);
-    if (GPOINTER_TO_INT(ancestor) == root) kill(GPOINTER_TO_INT(pid), number);
-  }
 }

@@ -1,4 +1,4 @@
-/* Starts the conductor and the program, and ends the program's processes on request. */
+/* Starts the conductor and the program. */
 #pragma once
 
 #include "common/channel.h"
@@ -22,6 +22,3 @@ char **launch_environment(const char *stage_address, GError **error);
 /* Returns the program's process, or -1 with errno set. */
 pid_t launch_program(char *const *command, char *const *environment,
                      const struct inheritance *inheritance);
-
-/* Sends a signal to `root` and to all its descendants. */
-void signal_process_tree(pid_t root, int number);

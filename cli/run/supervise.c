@@ -2,6 +2,7 @@
 
 #include "program.h"
 #include "run/launch.h"
+#include "run/process_tree.h"
 #include "run/status_line.h"
 #include "support.h"
 
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 #define TIME_TO_TERMINATE (5 * SECOND)
+#define TERMINATION_POLL (10 * MILLISECOND)
 #define CONDUCTOR_PATIENCE (60 * SECOND)
 
 struct supervisor {
@@ -24,13 +26,14 @@ struct supervisor {
   pid_t program;
   int launch, status;
   instant_ns began_ns;
-  bool ready, settled, interrupted;
-  bool ended_by_us;
+  int interruption; /* the signal that asked us to end, or 0 */
+  bool ready, settled;
+  bool stop_asked, program_stopped;
 };
 
 static void take_over_signals(struct supervisor *supervisor) {
-  static const int numbers[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
-                                SIGUSR1, SIGUSR2, SIGALRM, SIGTSTP, SIGPIPE};
+  static const int numbers[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,  SIGUSR1, SIGUSR2,
+                                SIGALRM, SIGTSTP, SIGCONT, SIGPIPE, SIGWINCH, SIGABRT, SIGPWR};
   sigset_t handled;
   sigemptyset(&handled);
   for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) sigaddset(&handled, numbers[i]);
@@ -40,24 +43,53 @@ static void take_over_signals(struct supervisor *supervisor) {
   supervisor->signals = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
+static void follow_program(struct supervisor *supervisor) {
+  int status = 0;
+  while (supervisor->program &&
+         waitpid(supervisor->program, &status, WNOHANG | WUNTRACED | WCONTINUED) > 0) {
+    supervisor->program_stopped = WIFSTOPPED(status);
+    if (WIFSTOPPED(status) || WIFCONTINUED(status)) continue;
+    supervisor->status = status;
+    supervisor->program = 0;
+  }
+}
+
+/* The shell gets the terminal back only once the program has tidied it and stopped. */
+static void stop_with_program(struct supervisor *supervisor) {
+  sigset_t stop;
+  sigemptyset(&stop);
+  sigaddset(&stop, SIGTSTP);
+  supervisor->stop_asked = false;
+  status_line_remove(&supervisor->status_line);
+  raise(SIGTSTP);
+  sigprocmask(SIG_UNBLOCK, &stop, NULL);
+  sigprocmask(SIG_BLOCK, &stop, NULL);
+}
+
+/* What the terminal sends reaches the program directly, and so does what it sends its own group. */
+static bool reaches_program(const struct supervisor *supervisor,
+                            const struct signalfd_siginfo *info) {
+  int number = (int)info->ssi_signo;
+  if (info->ssi_code <= 0)
+    return (pid_t)info->ssi_pid == supervisor->program || (pid_t)info->ssi_pid == getpid();
+  /* A hang-up goes only to the leader of the session. */
+  bool leads = getsid(0) == getpid();
+  return number != SIGALRM && !(leads && (number == SIGHUP || number == SIGCONT));
+}
+
+/* Under nohup, or in the background of a script, some of these are meant to do nothing. */
+static bool asks_to_end(int number) {
+  struct sigaction inherited;
+  return (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT) &&
+         sigaction(number, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN;
+}
+
 static void handle_signal(struct supervisor *supervisor, const struct signalfd_siginfo *info) {
   int number = (int)info->ssi_signo;
-  if (number == SIGCHLD) {
-    if (supervisor->program && waitpid(supervisor->program, &supervisor->status, WNOHANG) > 0)
-      supervisor->program = 0;
-    return;
-  }
-  /* What the terminal sends reaches the program directly, and so does what it sends its group. */
-  pid_t sender = (pid_t)info->ssi_pid;
-  if (supervisor->program && info->ssi_code <= 0 && sender != supervisor->program &&
-      sender != getpid())
+  if (number != SIGCHLD && supervisor->program && !reaches_program(supervisor, info))
     kill(supervisor->program, number);
-  if (number == SIGTSTP) {
-    status_line_remove(&supervisor->status_line);
-    raise(SIGSTOP);
-  }
-  supervisor->interrupted |=
-      number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+  if (number == SIGTSTP || number == SIGCONT) supervisor->stop_asked = number == SIGTSTP;
+  if (asks_to_end(number)) supervisor->interruption = number;
 }
 
 static void show_status(struct supervisor *supervisor, const char *text) {
@@ -70,12 +102,23 @@ static void show_status(struct supervisor *supervisor, const char *text) {
   status_line_show(&supervisor->status_line, line);
 }
 
+static void show_note(const struct supervision *task, const char *word, const char *text) {
+  bool early = !strcmp(word, SAY_SUSPICION);
+  bool wanted =
+      early || !strcmp(word, SAY_NOTE) || (!strcmp(word, SAY_REASON) && !task->findings_follow);
+  if (!wanted || task->quiet ||
+      g_ptr_array_find_with_equal_func(task->said, text, g_str_equal, NULL))
+    return;
+  complain("%s%s", early ? "so far: " : "", text);
+  g_ptr_array_add(task->said, g_strdup(text));
+}
+
 static void handle_message(struct supervisor *supervisor, const char *word, const char *text) {
   supervisor->ready |= !strcmp(word, SAY_READY);
   supervisor->settled |=
       !strcmp(word, SAY_SETTLED) && supervisor->task->options->words.until_settled;
   if (!strcmp(word, SAY_STATUS) && supervisor->program) show_status(supervisor, text);
-  if (!strcmp(word, SAY_NOTE) && !supervisor->task->quiet) complain("%s", text);
+  show_note(supervisor->task, word, text);
 }
 
 static void handle_events(struct supervisor *supervisor, instant_ns until_ns) {
@@ -86,6 +129,8 @@ static void handle_events(struct supervisor *supervisor, instant_ns until_ns) {
   struct signalfd_siginfo info;
   while (read(supervisor->signals, &info, sizeof info) == sizeof info)
     handle_signal(supervisor, &info);
+  follow_program(supervisor);
+  if (supervisor->stop_asked && supervisor->program_stopped) stop_with_program(supervisor);
   if (!watched[1].revents) return;
   channel_fill(&supervisor->channel);
   for (char *word = NULL, *text = NULL; channel_take(&supervisor->channel, &word, &text);) {
@@ -106,31 +151,48 @@ static void tell_conductor(struct supervisor *supervisor, const char *word, cons
     handle_events(supervisor, give_up_ns);
 }
 
+static void end_program(struct supervisor *supervisor) {
+  g_autoptr(GArray) tree = process_tree_new(supervisor->program);
+  static const int numbers[] = {SIGTERM, SIGKILL};
+  bool lives = true;
+  for (size_t i = 0; i < G_N_ELEMENTS(numbers) && lives; i++) {
+    process_tree_signal(tree, numbers[i]);
+    instant_ns deadline_ns = clock_now() + TIME_TO_TERMINATE;
+    while ((lives = supervisor->program || process_tree_lives(tree)) && clock_now() < deadline_ns)
+      handle_events(supervisor, clock_now() + TERMINATION_POLL);
+  }
+  /* Being ended on request is no failure of the program's. */
+  supervisor->program = 0;
+  supervisor->status = 0;
+}
+
 static void wait_for_program(struct supervisor *supervisor) {
   duration_ns limit_ns = supervisor->task->options->duration_ns;
   instant_ns deadline_ns = limit_ns ? clock_now() + limit_ns : INT64_MAX;
   while (supervisor->program && !supervisor->settled && clock_now() < deadline_ns)
     handle_events(supervisor, deadline_ns);
-  supervisor->ended_by_us = supervisor->program;
-  bool whole = !supervisor->ended_by_us && !supervisor->status && !supervisor->interrupted;
+  bool cut_short = supervisor->program;
+  bool whole = !cut_short && !supervisor->status && !supervisor->interruption;
   tell_conductor(supervisor, SAY_ENDED, whole ? "ok" : "cut");
-  for (int number = SIGTERM; supervisor->program; number = SIGKILL) {
-    signal_process_tree(supervisor->program, number);
-    deadline_ns = clock_now() + TIME_TO_TERMINATE;
-    while (supervisor->program && clock_now() < deadline_ns) handle_events(supervisor, deadline_ns);
-  }
-  /* Being ended on request is no failure of the program's. */
-  if (supervisor->ended_by_us) supervisor->status = 0;
+  if (cut_short && supervisor->program) end_program(supervisor);
+}
+
+static bool wants_launch(const struct supervisor *supervisor) {
+  return supervisor->launch < supervisor->task->launches && !supervisor->status &&
+         !supervisor->interruption && !supervisor->settled &&
+         (!supervisor->launch || supervisor->channel.descriptor >= 0);
 }
 
 static void run_launches(struct supervisor *supervisor, char *const *environment) {
   const struct supervision *task = supervisor->task;
-  while (supervisor->launch < task->launches && !supervisor->status && !supervisor->interrupted &&
-         !supervisor->settled) {
+  while (wants_launch(supervisor)) {
     supervisor->launch++;
     tell_conductor(supervisor, SAY_LAUNCH, NULL);
-    supervisor->program = launch_program(task->command, environment, &supervisor->inheritance);
-    if (supervisor->program < 0) {
+    /* A signal that came while there was no program to take it ends the run as it would have. */
+    if (supervisor->interruption) {
+      supervisor->status = W_EXITCODE(0, supervisor->interruption);
+    } else if ((supervisor->program =
+                    launch_program(task->command, environment, &supervisor->inheritance)) < 0) {
       complain("cannot start a process: %s.\nSee `ulimit -u`.", g_strerror(errno));
       supervisor->program = 0;
       supervisor->status = W_EXITCODE(EXIT_CANNOT_PROFILE, 0);
@@ -138,7 +200,7 @@ static void run_launches(struct supervisor *supervisor, char *const *environment
     wait_for_program(supervisor);
   }
   status_line_remove(&supervisor->status_line);
-  if (supervisor->status && supervisor->launch < task->launches && !supervisor->interrupted)
+  if (supervisor->status && supervisor->launch < task->launches && !supervisor->interruption)
     complain("run %d of %d failed, so no more were started.", supervisor->launch, task->launches);
   tell_conductor(supervisor, SAY_FINISH, NULL);
 }
@@ -155,6 +217,8 @@ struct outcome supervise(const struct supervision *supervision) {
     take_over_signals(&supervisor);
     run_launches(&supervisor, environment);
     close(supervisor.signals);
+    /* A reader of our messages that has gone must not change the exit status. */
+    signal(SIGPIPE, SIG_IGN);
     sigprocmask(SIG_SETMASK, &supervisor.inheritance.mask, NULL);
   }
   channel_finish(&supervisor.channel);

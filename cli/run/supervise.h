@@ -7,7 +7,9 @@ struct supervision {
   const struct run_options *options;
   char *const *command;
   int launches;
-  bool quiet; /* no progress and no notes */
+  bool quiet;           /* no progress and no notes */
+  bool findings_follow; /* and they will give the reasons for an empty result */
+  GPtrArray *said;      /* of char *: receives the notes that were shown */
 };
 
 struct outcome {

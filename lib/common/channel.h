@@ -12,8 +12,10 @@
 
 /* From the conductor. */
 #define SAY_READY "ready"
-#define SAY_NOTE "note"     /* with a warning for the user */
-#define SAY_STATUS "status" /* with a line of progress */
+#define SAY_NOTE "note"           /* with a warning for the user */
+#define SAY_SUSPICION "suspicion" /* with a warning that the rest of the run may disprove */
+#define SAY_REASON "reason"       /* with why this run has no prediction */
+#define SAY_STATUS "status"       /* with a line of progress */
 #define SAY_SETTLED "settled"
 
 /* Set if the command wants SAY_STATUS. */

@@ -8,7 +8,7 @@ static char **read_list(const char *variable) {
   const char *text = g_getenv(variable);
   if (!text || !*text) return NULL;
   g_autofree char *trimmed = g_strchomp(g_strdup(text));
-  return g_strsplit(trimmed, strchr(text, '\n') ? "\n" : ",", -1);
+  return !*trimmed ? NULL : g_strsplit(trimmed, strchr(text, '\n') ? "\n" : ",", -1);
 }
 
 static char *read_value(const char *variable) {
@@ -59,13 +59,13 @@ void run_words_finish(struct run_words *words) {
 }
 
 bool source_line_parse(const char *text, struct source_line *out) {
+  if (g_str_has_prefix(text, "./")) text += 2;
   const char *colon = strrchr(text, ':');
   guint64 line = 0;
   if (!colon || colon == text ||
       !g_ascii_string_to_unsigned(colon + 1, 10, 1, UINT32_MAX, &line, NULL))
     return false;
-  const char *file = g_str_has_prefix(text, "./") ? text + 2 : text;
-  *out = (struct source_line){g_strndup(file, (gsize)(colon - file)), (uint32_t)line};
+  *out = (struct source_line){g_strndup(text, (gsize)(colon - text)), (uint32_t)line};
   return true;
 }
 
@@ -81,7 +81,7 @@ static bool parse_speedups(struct run_options *options, GError **error) {
   if (options->words.speedups && options->words.fixed_speedup)
     return FAIL(error, "--speedups and --fixed-speedup both choose the speedups.\nGive only one.");
   options->speedups = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-  g_auto(GStrv) parts = g_strsplit(*text ? text : " ", ",", -1);
+  g_auto(GStrv) parts = g_strsplit(text, ",", -1);
   for (char **part = parts; *part; part++) {
     guint64 speedup = 0;
     g_strstrip(g_strdelimit(*part, "%", ' '));
@@ -132,10 +132,24 @@ static bool parse_limits(struct run_options *options, GError **error) {
                 "\"%s\" is not a slowdown.\nGive a percentage above 0, as in "
                 "--max-slowdown 5.",
                 words->max_slowdown);
-  options->duration_ns = (duration_ns)(seconds * SECOND);
+  options->duration_ns = ns_max((duration_ns)(seconds * SECOND), seconds > 0);
   bool chosen_by_user = options->guided || options->speedups || words->end_to_end;
   options->max_slowdown = percent > 0 || chosen_by_user ? percent / 100 : DEFAULT_MAX_SLOWDOWN;
   return true;
+}
+
+static bool list_has_empty(char **list) { return list && g_strv_contains((const char **)list, ""); }
+
+/* An empty value is most often a shell variable that was never set. */
+static bool check_filled(const struct run_words *words, GError **error) {
+  const char *empty = NULL;
+#define CHECK_VALUE(member, flag, ...)                                                             \
+  if (words->member && !*words->member) empty = flag;
+#define CHECK_LIST(member, flag, ...)                                                              \
+  if (list_has_empty(words->member)) empty = flag;
+#define CHECK_SWITCH(...)
+  RUN_OPTIONS(CHECK_VALUE, CHECK_LIST, CHECK_SWITCH)
+  return !empty || FAIL(error, "--%s has an empty value.\nGive it one, or leave it out.", empty);
 }
 
 bool run_options_parse(struct run_options *options, GError **error) {
@@ -144,7 +158,8 @@ bool run_options_parse(struct run_options *options, GError **error) {
   options->guided = words->fixed_lines || words->fixed_functions;
   options->by_function = !g_strcmp0(words->granularity, "function");
   options->timer_only = !g_strcmp0(words->sampler, "timer");
-  return check_choice("granularity", words->granularity, (const char *[]){"line", "function", NULL},
+  return check_filled(words, error) &&
+         check_choice("granularity", words->granularity, (const char *[]){"line", "function", NULL},
                       error) &&
          check_choice("sampler", words->sampler, (const char *[]){"auto", "perf", "timer", NULL},
                       error) &&

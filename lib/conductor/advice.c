@@ -6,7 +6,7 @@
 
 /* By then a program has loaded its libraries, and a script has started its program. */
 enum { ENOUGH_SAMPLES = 200 };
-#define LONG_WITHOUT_POINT (3 * SECOND)
+#define LONG_ENOUGH SECOND
 
 static const struct note troubles[TROUBLE_COUNT] = {
     [TROUBLE_NO_UNWINDER] = {"unwinder-missing",
@@ -40,6 +40,24 @@ static void note_troubles(struct advice *advice) {
   }
 }
 
+struct inquiry {
+  const struct binaries *binaries;
+  bool last;
+  const char *suspicion; /* the first */
+};
+
+G_GNUC_PRINTF(3, 4)
+static void suspect(struct inquiry *inquiry, const char *code, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  if (inquiry->last)
+    note_add(inquiry->binaries->run, code, "%s", text);
+  else if (!inquiry->suspicion)
+    inquiry->suspicion = run_intern(inquiry->binaries->run, text);
+}
+
 /* The module in scope that most samples began in, or else the last main program. */
 static const struct module *busiest_module(const struct run *run) {
   g_autofree int64_t *counts = g_new0(int64_t, run->modules->len + 1);
@@ -57,23 +75,22 @@ static const struct module *busiest_module(const struct run *run) {
   return best == NO_INDEX ? NULL : RUN_AT(run, modules, module, best);
 }
 
-static void explain_no_targets(const struct binaries *binaries) {
-  struct run *run = binaries->run;
-  const struct module *module = busiest_module(run);
+static void explain_no_targets(struct inquiry *inquiry) {
+  const struct module *module = busiest_module(inquiry->binaries->run);
   if (!module)
-    note_add(run, "no-binary-in-scope",
-             "No sample fell in a binary that is in scope, so no line can be tested. Widen "
-             "--binary-scope; MAIN is the program, and %% matches anything.");
+    suspect(inquiry, "no-binary-in-scope",
+            "No sample fell in a binary that is in scope, so no line can be tested. Widen "
+            "--binary-scope; MAIN is the program, and %% matches anything.");
   else if (!module->has_lines)
-    note_add(run, "no-lines",
-             "%s has no line information, so no line can be tested. Rebuild it with -g, or install "
-             "its debug package.",
-             module->path);
+    suspect(inquiry, "no-lines",
+            "%s has no line information, so no line can be tested. Rebuild it with -g, or install "
+            "its debug package.",
+            module->path);
   else
-    note_add(run, "no-source-in-scope",
-             "No sample fell on a line of %s that is in scope. Widen --source-scope; patterns "
-             "match whole paths, and %% matches anything.",
-             module->path);
+    suspect(inquiry, "no-source-in-scope",
+            "No sample fell on a line of %s that is in scope. Widen --source-scope; patterns "
+            "match whole paths, and %% matches anything.",
+            module->path);
 }
 
 static bool line_was_sampled(const struct run *run, const struct source_line *line) {
@@ -86,8 +103,8 @@ static bool line_was_sampled(const struct run *run, const struct source_line *li
   return false;
 }
 
-static void check_fixed_line(const struct binaries *binaries, const struct source_line *line,
-                             bool last) {
+static void check_fixed_line(struct inquiry *inquiry, const struct source_line *line) {
+  const struct binaries *binaries = inquiry->binaries;
   struct run *run = binaries->run;
   if (line_was_sampled(run, line)) return;
   enum line_search best = LINE_FILE_UNKNOWN;
@@ -104,12 +121,12 @@ static void check_fixed_line(const struct binaries *binaries, const struct sourc
              "%s:%u has no code: it is blank, a declaration, or was optimised away. The nearest "
              "line that has some is %s:%u.",
              line->file, line->line, line->file, nearest);
-  else if (last && best == LINE_FILE_UNKNOWN)
-    note_add(run, "no-such-file",
-             "No binary in scope was built from \"%s\". Give --fixed-line a trailing part of the "
-             "path as the compiler saw it, and build that file with -g.",
-             line->file);
-  else if (last)
+  else if (best == LINE_FILE_UNKNOWN)
+    suspect(inquiry, "no-such-file",
+            "No binary in scope was built from \"%s\". Give --fixed-line a trailing part of the "
+            "path as the compiler saw it, and build that file with -g.",
+            line->file);
+  else if (inquiry->last)
     note_add(run, "no-samples-on-line",
              "No sample fell on %s:%u, so it was not tested: it takes next to no time of its own. "
              "If it calls your own code, test the callee with --fixed-function.",
@@ -127,30 +144,32 @@ static void check_fixed_function(struct run *run, const char *name) {
            name);
 }
 
-static void check_lines(const struct binaries *binaries, int64_t samples, bool last) {
+/* Returns what it suspects. */
+static const char *check_lines(struct inquiry *inquiry, int64_t samples) {
+  const struct binaries *binaries = inquiry->binaries;
   const struct run_options *options = binaries->options;
   bool any_lines = false;
   for (guint i = 0; i < binaries->files->len; i++)
     any_lines |= ((struct binary_file *)binaries->files->pdata[i])->has_lines;
   bool blind = !any_lines && !options->by_function && !options->words.fixed_functions;
-  if (!binaries->run->targets->len &&
-      (blind || (last && samples >= ENOUGH_SAMPLES / 10 && !options->guided)))
-    explain_no_targets(binaries);
+  bool missed = samples >= (inquiry->last ? ENOUGH_SAMPLES / 10 : ENOUGH_SAMPLES);
+  if (!binaries->run->targets->len && (blind || (missed && !options->guided)))
+    explain_no_targets(inquiry);
   for (guint i = 0; any_lines && i < options->fixed_lines->len; i++)
-    check_fixed_line(binaries, &g_array_index(options->fixed_lines, struct source_line, i), last);
-  for (char **name = options->words.fixed_functions; last && name && *name; name++)
+    check_fixed_line(inquiry, &g_array_index(options->fixed_lines, struct source_line, i));
+  for (char **name = options->words.fixed_functions; inquiry->last && name && *name; name++)
     check_fixed_function(binaries->run, *name);
+  return inquiry->suspicion;
 }
 
-static void check_points(const struct binaries *binaries, duration_ns elapsed_ns, bool last) {
-  struct run *run = binaries->run;
-  if (!run->points->len && !binaries->options->words.progress &&
-      (last || elapsed_ns > LONG_WITHOUT_POINT))
-    note_add(run, "no-point",
-             "No progress point was reached, so there are hot spots but no predictions. Put "
-             "CAUSAL_PROGRESS where a unit of work ends, or run with --progress FUNCTION (`causal "
-             "points` suggests some), or with --end-to-end -n 40.");
-  for (guint i = 0; last && i < run->points->len; i++) {
+static const char *check_points(struct inquiry *inquiry) {
+  struct run *run = inquiry->binaries->run;
+  if (!run->points->len && !inquiry->binaries->options->words.progress)
+    suspect(inquiry, "no-point",
+            "No progress point was reached, so there are hot spots but no predictions. Put "
+            "CAUSAL_PROGRESS where a unit of work ends, or run with --progress FUNCTION (`causal "
+            "points` suggests some), or with --end-to-end -n 40.");
+  for (guint i = 0; inquiry->last && i < run->points->len; i++) {
     const struct point *point = RUN_AT(run, points, point, i);
     if (point->kind == POINT_LATENCY &&
         (point->visits > point->begins || point->begins - point->visits > 100 + point->begins / 10))
@@ -159,10 +178,12 @@ static void check_points(const struct binaries *binaries, duration_ns elapsed_ns
                " times, so its latency is wrong. Give every CAUSAL_BEGIN one CAUSAL_END.",
                point->name, point->begins, point->visits);
   }
+  return inquiry->suspicion;
 }
 
 void advise(struct advice *advice, duration_ns elapsed_ns, int64_t samples, bool last) {
   struct binaries *binaries = advice->binaries;
+  last &= !advice->more_to_come;
   note_troubles(advice);
   if (!LOAD(binaries->stage->status.images)) {
     if (last)
@@ -171,9 +192,10 @@ void advise(struct advice *advice, duration_ns elapsed_ns, int64_t samples, bool
                "PROGRAM` says why.");
     return;
   }
-  if (last || (!advice->checked_lines && samples >= ENOUGH_SAMPLES)) {
-    advice->checked_lines = true;
-    check_lines(binaries, samples, last);
-  }
-  check_points(binaries, elapsed_ns, last);
+  if (!last && elapsed_ns < LONG_ENOUGH && samples < ENOUGH_SAMPLES) return;
+  /* Looking a line up is costly, and only another binary can change the answer. */
+  if (last || !binaries->options->fixed_lines->len || advice->checked_files != binaries->files->len)
+    advice->about_lines = check_lines(&(struct inquiry){binaries, last}, samples);
+  advice->checked_files = binaries->files->len;
+  advice->about_points = check_points(&(struct inquiry){binaries, last});
 }

@@ -5,7 +5,11 @@
 
 struct advice {
   struct binaries *binaries;
-  bool checked_lines;
+  bool more_to_come;   /* the program has ended, but may have left a daemon */
+  guint checked_files; /* how many binaries there were when lines were last checked */
+  /* What stands in the way so far, or NULL. A later library, process or visit can disprove it, so
+   * it becomes a note only at the end. The run owns both. */
+  const char *about_lines, *about_points;
   uint32_t troubles_noted; /* a bit for each enum stage_trouble */
 };
 

@@ -1,9 +1,9 @@
 /* causal-conductor: the helper process that reads DWARF, runs experiments and writes the profile.
  * `causal run` starts it with the command line, and libcausal.so with `--preloaded PID`. */
-#include "analysis/predict_warnings.h"
-#include "common/channel.h"
+#include "common/error.h"
 #include "common/text.h"
 #include "conductor/conductor.h"
+#include "conductor/voice.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -13,7 +13,11 @@
 
 /* Between an exec and the new program's start, nothing holds the stage. */
 #define EXEC_GRACE (150 * MILLISECOND)
-#define STATUS_INTERVAL (500 * MILLISECOND)
+#define SLOW_EXEC_GRACE SECOND
+/* Processes that end with the program, as after Ctrl-C, may take a little longer than it does. */
+#define STRAGGLER_GRACE (100 * MILLISECOND)
+/* A process that ends with fewer has done no work, and may just have started a daemon. */
+enum { STARTER_SAMPLES = 20 };
 
 struct session {
   struct run_options options;
@@ -21,9 +25,9 @@ struct session {
   struct channel channel;
   int program;    /* under a bare preload, a pidfd for the process that started us; else -1 */
   bool commanded; /* `causal run` still decides when the run ends */
-  bool preloaded, said_settled;
-  guint notes_said;
-  instant_ns status_ns, used_ns;
+  bool preloaded;
+  struct voice voice;
+  instant_ns used_ns;
 };
 
 static volatile sig_atomic_t terminated;
@@ -60,34 +64,35 @@ static char **command_of(const char *pid) {
   return g_strv_builder_end(command);
 }
 
-static void speak(struct session *session, instant_ns now) {
-  const struct conductor *conductor = session->conductor;
-  if (!session->commanded) return;
-  for (; session->notes_said < conductor->run->notes->len; session->notes_said++) {
-    const struct note *note = RUN_AT(conductor->run, notes, note, session->notes_said);
-    if (strcmp(note->code, NOTE_GUIDED) != 0) channel_say(&session->channel, SAY_NOTE, note->text);
+static bool exec_is_under_way(const struct conductor *conductor) {
+  return LOAD(conductor->file.stage->status.execs_under_way) > 0;
+}
+
+static bool has_survivors(const struct conductor *conductor) {
+  for (instant_ns began_ns = clock_now();; g_usleep(2000)) {
+    bool starting = exec_is_under_way(conductor), used = stage_file_in_use(&conductor->file);
+    duration_ns waited_ns = clock_now() - began_ns;
+    if (used && waited_ns > STRAGGLER_GRACE) return true;
+    starting |= exec_is_under_way(conductor);
+    if (!used && (!starting || waited_ns > SLOW_EXEC_GRACE)) return false;
   }
-  if (conductor->planner.settled && !session->said_settled) {
-    session->said_settled = true;
-    channel_say(&session->channel, SAY_SETTLED, NULL);
-  }
-  if (now < session->status_ns || !g_getenv(STATUS_VARIABLE)) return;
-  session->status_ns = now + STATUS_INTERVAL;
-  g_autofree char *status = g_strdup_printf(
-      "%" G_GINT64_FORMAT " samples, %u experiments%s%s%s", conductor->recorder.samples,
-      conductor->experiments, conductor->headline ? "; " : "", conductor->headline ?: "",
-      conductor->planner.settled ? "; settled" : "");
-  channel_say(&session->channel, SAY_STATUS, status);
 }
 
 /* What is left of the program, such as a daemon, is profiled for as long as it lives. */
-static void follow_survivors(struct session *session, instant_ns now) {
-  session->commanded = false;
-  if (!stage_file_in_use(&session->conductor->file) || session->options.words.end_to_end) return;
-  session->used_ns = now;
+static void follow_survivors(struct session *session) {
+  session->used_ns = clock_now();
   if (session->conductor->launched) return;
-  conductor_launch(session->conductor, now);
+  conductor_launch(session->conductor, session->used_ns);
   session->conductor->run->totals.launches--;
+}
+
+static void finish(struct session *session) {
+  struct conductor *conductor = session->conductor;
+  bool survivors = !session->options.words.end_to_end && has_survivors(conductor);
+  conductor->advice.more_to_come = survivors;
+  conductor_conclude(conductor, clock_now());
+  voice_conclude(&session->voice, survivors);
+  if (survivors) follow_survivors(session);
 }
 
 static void obey(struct session *session, const char *word, const char *text) {
@@ -95,12 +100,8 @@ static void obey(struct session *session, const char *word, const char *text) {
   instant_ns now = clock_now();
   if (!strcmp(word, SAY_LAUNCH)) conductor_launch(conductor, now);
   if (!strcmp(word, SAY_ENDED)) conductor_launch_ended(conductor, !strcmp(text, "ok"), now);
-  if (!strcmp(word, SAY_FINISH)) conductor_conclude(conductor, now);
-  speak(session, now);
-  if (!strcmp(word, SAY_FINISH) && conductor->other_builds)
-    channel_say(&session->channel, SAY_NOTE,
-                "The profile also holds runs of another build or program. They are kept, but not "
-                "pooled with this run; `causal report` lists them.");
+  if (!strcmp(word, SAY_FINISH)) finish(session);
+  voice_speak(&session->voice, now);
   channel_say(&session->channel, SAY_READY, NULL);
 }
 
@@ -119,7 +120,9 @@ static void wait_until(struct session *session, instant_ns wake_ns) {
     g_free(word);
     g_free(text);
   }
-  if (session->commanded && session->channel.descriptor < 0) follow_survivors(session, clock_now());
+  if (!session->commanded || session->channel.descriptor >= 0) return;
+  session->commanded = false;
+  session->used_ns = clock_now();
 }
 
 static bool is_over(struct session *session, instant_ns now) {
@@ -130,7 +133,8 @@ static bool is_over(struct session *session, instant_ns now) {
   if (options->words.until_settled && conductor->planner.settled) return true;
   if (options->duration_ns && now - conductor->launched_ns > options->duration_ns) return true;
   if (session->program >= 0 || stage_file_in_use(&conductor->file)) session->used_ns = now;
-  return !conductor->launched || now - session->used_ns > EXEC_GRACE;
+  return !conductor->launched ||
+         now - session->used_ns > (exec_is_under_way(conductor) ? SLOW_EXEC_GRACE : EXEC_GRACE);
 }
 
 static void serve(struct session *session) {
@@ -141,16 +145,29 @@ static void serve(struct session *session) {
     uint32_t flushes_asked = LOAD(status->flushes_asked);
     instant_ns wake_ns = conductor_tick(conductor, now);
     if (session->preloaded && !flushes_done && flushes_asked) {
+      conductor->advice.more_to_come = conductor->recorder.samples < STARTER_SAMPLES;
       conductor_conclude(conductor, now);
       flushes_done = flushes_asked;
       STORE(status->flushes_done, flushes_done);
     }
-    speak(session, now);
+    if (session->commanded) voice_speak(&session->voice, now);
     wait_until(session, wake_ns);
   }
   if (!conductor->launched && conductor->run->totals.finished) return;
+  conductor->advice.more_to_come = false;
   conductor_launch_ended(conductor, false, ns_max(session->used_ns, conductor->launched_ns));
   conductor_conclude(conductor, clock_now());
+}
+
+static bool check_perf(GError **error) {
+  struct perf_probe probe = {0};
+  perf_probe_start(&probe);
+  perf_probe_finish(&probe);
+  return probe.sampler_plus_one != SAMPLER_TIMER + 1 ||
+         FAIL(error,
+              "perf events are not available (%s).\nLeave out --sampler perf to use timers. "
+              "`causal doctor` says how to allow them.",
+              probe.failure ? g_strerror(probe.failure) : "they need Linux 5.18");
 }
 
 static bool start(struct session *session, char **arguments, GError **error) {
@@ -158,8 +175,13 @@ static bool start(struct session *session, char **arguments, GError **error) {
   g_auto(GStrv) command = session->preloaded ? command_of(arguments[1]) : g_strdupv(arguments + 1);
   run_words_read_environment(&session->options.words);
   if (!run_options_parse(&session->options, error)) return false;
+  if (session->preloaded && session->options.words.end_to_end)
+    return FAIL(error, "CAUSAL_END_TO_END compares launches, and a bare preload has only one.\nUse "
+                       "`causal run --end-to-end -n 40`.");
+  if (!g_strcmp0(session->options.words.sampler, "perf") && !check_perf(error)) return false;
   session->conductor = conductor_new(&session->options, command, pid, clock_now(), error);
   if (!session->conductor) return false;
+  session->voice = (struct voice){session->conductor, &session->channel, g_getenv(STATUS_VARIABLE)};
   session->commanded = !session->preloaded;
   session->program = session->preloaded ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
   session->used_ns = session->preloaded ? clock_now() + SECOND * (session->program < 0) : 0;

@@ -7,5 +7,5 @@ conductor = declare_dependency(dependencies: conductor_needs,
     'notes.c', 'perf_probe.c', 'places.c', 'planner.c', 'point_watch.c', 'rates.c', 'recorder.c',
     'sources.c', 'stage_file.c',
     dependencies: conductor_needs))
-causal_conductor = executable('causal-conductor', 'main.c', dependencies: conductor,
+causal_conductor = executable('causal-conductor', 'main.c', 'voice.c', dependencies: conductor,
   install: true, install_dir: get_option('libdir') / 'causal')

@@ -16,6 +16,7 @@ void exec_check_environment(char *const *environment) {
     preloads |= starts_with(*environment, "LD_PRELOAD=") && strstr(*environment, "libcausal");
   }
   if (the_stage && !(finds_stage && preloads)) note_trouble(TROUBLE_EXEC_ESCAPED);
+  if (the_stage && finds_stage && preloads) ADD(the_stage->status.execs_under_way, 1);
 }
 
 struct bequest exec_prepare(char *const *environment) {

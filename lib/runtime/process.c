@@ -36,6 +36,7 @@ static void start_profiling(void) {
   the_stage = stage;
   if (!can_unwind) note_trouble(TROUBLE_NO_UNWINDER);
   ADD(stage->status.images, 1);
+  if (LOAD(stage->status.execs_under_way) > 0) ADD(stage->status.execs_under_way, -1);
   sampler_init_process();
   loaded_init_process();
   lifecycle_init_process();
