@@ -7,8 +7,6 @@
 
 #include <unistd.h>
 
-#pragma weak report_print_findings
-
 static const struct command_help help = {
     "--- PROGRAM [ARGUMENT...]",
     "Runs a program under the profiler, and appends to " DEFAULT_PROFILE ".",
@@ -29,7 +27,7 @@ static int profile_program(struct run_options *options, char **command, int laun
   struct outcome outcome =
       supervise(&(struct supervision){options, command, launches, quiet, findings_follow, said});
   g_autofree char *output = run_options_output(options, getpid());
-  if (outcome.profiled && findings_follow) report_print_findings(stderr, output);
+  if (outcome.profiled && findings_follow) report_print_findings(stderr, output, said);
   return outcome_mirror(outcome);
 }
 

@@ -54,7 +54,7 @@ static char *pointer_to_report(const char *profile_path, guint unshown_warnings)
   return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
-void report_print_findings(FILE *stream, const char *profile_path) {
+void report_print_findings(FILE *stream, const char *profile_path, GPtrArray *said) {
   struct input input = {0};
   if (!g_file_test(profile_path, G_FILE_TEST_IS_REGULAR) ||
       !input_load(&input, (char *[]){(char *)profile_path}, 1, &(struct input_options){0}))
@@ -64,6 +64,9 @@ void report_print_findings(FILE *stream, const char *profile_path) {
   const struct point_prediction *point = report_leading_point(&report);
   g_autofree char *answer = sentence_for_report(&report);
   fprintf(stream, "causal: %s\n", answer);
+  for (guint i = report.warnings->len; i--;)
+    if (g_ptr_array_find_with_equal_func(said, report.warnings->pdata[i], g_str_equal, NULL))
+      g_ptr_array_remove_index(report.warnings, i);
   if (point)
     print_best(stream, &report, point);
   else

@@ -45,3 +45,10 @@ class Causal:
 @pytest.fixture
 def causal(tmp_path):
     return Causal(tmp_path)
+
+
+@pytest.fixture
+def runner(tmp_path, tmp_path_factory):
+    from run_support import running_in  # which imports this file
+    with running_in(tmp_path, tmp_path_factory.getbasetemp() / "run-programs") as made:
+        yield made

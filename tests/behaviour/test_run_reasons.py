@@ -1,0 +1,77 @@
+"""Never an empty result without a reason, and no reason without a cause."""
+import pytest
+from run_support import SOURCES, line, wait_until
+
+
+def check_reason(runner, errors, reason):
+    """Both the run and the report give it, once."""
+    assert errors.count(reason) == 1, errors
+    assert sum(reason in warning for warning in runner.json("report")["warnings"]) == 1
+
+
+def test_a_good_run_has_no_complaint(runner):
+    errors = runner.run_until(runner.has_tested, "--sampler", "timer", "---",
+                              runner.program("steady"))
+    assert errors == "" and runner.notes() == []
+
+
+def test_a_slow_start_is_no_alarm(runner):
+    """At first there is neither a point nor a line, but only a shell."""
+    script = 'while [ ! -e go ]; do :; done; exec "$0"'
+    command = runner.start("--sampler", "timer", "---", "sh", "-c", script,
+                           runner.program("steady"))
+    wait_until(lambda: runner.totals()["wall_ns"] > 1.2e9)
+    (runner.folder / "go").touch()
+    wait_until(runner.has_tested)
+    errors = runner.stop(command)
+    assert all(text.startswith("causal: so far: ") for text in errors.splitlines())
+    assert runner.notes() == []
+
+
+def test_a_long_run_is_told_before_it_ends(runner):
+    command = runner.start("--sampler", "timer", "---", "sleep", 60)
+    reason = command.stderr.readline()
+    assert reason.startswith("causal: so far: ") and "no line information" in reason
+    command.terminate()
+    assert "no line information" not in runner.finish(command, status=-15)
+
+
+def test_no_debug_information(runner):
+    binary = runner.compile(SOURCES / "steady.c", "-g0")
+    check_reason(runner, runner.run("---", binary, 200), f"{binary} has no line information")
+
+
+@pytest.mark.parametrize("options, arguments, reason", [
+    ([], [0, "none"], "No progress point was reached"),
+    ([], [0, "open"], '"request" was never reached'),
+    (["--source-scope", "/nowhere/%"], [], "Widen --source-scope"),
+    (["--binary-scope", "/nowhere/%"], [], "Widen --binary-scope"),
+    (["--fixed-line", line("blank")], [], f"{line('blank')} has no code"),
+    (["--fixed-line", "absent.c:3"], [], 'No binary in scope was built from "absent.c"'),
+    (["--fixed-line", line("cold")], [], f"{line('cold')}, so it was not tested"),
+    (["--fixed-function", "absent"], [], 'a function called "absent"'),
+    (["--progress", "call:absent"], [], "call:NAME is not one that causal wraps")])
+def test_reason(runner, options, arguments, reason):
+    errors = runner.run_until(runner.has_sampled, *options, "---", runner.program("steady"),
+                              *arguments)
+    check_reason(runner, errors, reason)
+
+
+def test_too_few_visits(runner):
+    check_reason(runner, runner.run("---", runner.program("steady"), 2), "too few visits (2)")
+
+
+def test_too_short_a_run(runner):
+    binary = runner.compile(SOURCES / "steady.c", "-DTURNS=1")
+    errors = runner.run("---", binary, 20)
+    check_reason(runner, errors, "too short" if runner.totals()["wall_ns"] < 150e6 else "one burst")
+
+
+def test_a_program_that_leaves_the_run(runner):
+    errors = runner.run("---", "env", "-i", runner.program("steady"), 20)
+    check_reason(runner, errors, "ran unprofiled")
+
+
+def test_a_static_program_is_refused(runner):
+    binary = runner.compile(SOURCES / "listener.c", "-static")
+    assert "static" in runner.run("---", binary, status=125)
