@@ -2,16 +2,27 @@
 #include "flows.h"
 #include "queue.h"
 
-/* As timed on one machine. Timing them at each start would make the load differ between runs. */
-enum { MEAN_SERVICE_MICROS = 385, OVERSLEEP_MICROS = 45 };
-enum { KEPT = 2 * QUEUE_SLOTS };
+enum { MEAN_WORK = 500, KEPT = 2 * QUEUE_SLOTS, TRIES = 9 };
 
 static struct queue queue;
 static struct request requests[KEPT];
 
-static void *arrivals(void *load) {
+/* The sleep that gives this load, since machines differ in speed, and sleeps end late. */
+static long sleep_for_load(double percent) {
+  double service[TRIES], lateness[TRIES];
+  for (int i = 0; i < TRIES; i++) {
+    double start = truth_now();
+    WORK(calibration, MEAN_WORK);
+    service[i] = truth_now() - start;
+    usleep(MEAN_WORK);
+    lateness[i] = truth_now() - start - service[i] - MEAN_WORK;
+  }
+  return (long)(percentile(service, TRIES, 50) * 100 / percent - percentile(lateness, TRIES, 50));
+}
+
+static void *arrivals(void *micros) {
   for (long number = 0;; number++) {
-    sleep_around(MEAN_SERVICE_MICROS * 100.0 / (double)(long)load - OVERSLEEP_MICROS, number);
+    sleep_around((double)(long)micros, number);
     requests[number % KEPT] = request_begin(number);
     CAUSAL_FLOW_SUSPEND(requests[number % KEPT].flow);
     queue_put(&queue, (double)(number % KEPT));
@@ -21,7 +32,7 @@ static void *arrivals(void *load) {
 
 int main(int argc, char **argv) {
   flows_begin();
-  spawn(arrivals, strtol(truth_argument(argc, argv, "40"), NULL, 10));
+  spawn(arrivals, sleep_for_load(strtod(truth_argument(argc, argv, "40"), NULL)));
   for (;;) {
     struct request request = requests[(long)queue_take(&queue)];
     CAUSAL_FLOW_STEP(request.flow, "serve");

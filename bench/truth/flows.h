@@ -40,12 +40,14 @@ static inline int compare_latencies(const void *first, const void *second) {
   return (a > b) - (a < b);
 }
 
+static inline double percentile(double *times, long count, long percent) {
+  qsort(times, count, sizeof *times, compare_latencies);
+  return times[count * percent / 100];
+}
+
 static inline double latency_metric(double *latencies, long count) {
   const char *metric = getenv("TRUTH_METRIC");
-  if (metric && metric[0] == 'p') {
-    qsort(latencies, count, sizeof *latencies, compare_latencies);
-    return latencies[count * strtol(metric + 1, NULL, 10) / 100];
-  }
+  if (metric && metric[0] == 'p') return percentile(latencies, count, strtol(metric + 1, NULL, 10));
   double total = 0;
   for (long i = 0; i < count; i++) total += latencies[i];
   return total / (double)count;

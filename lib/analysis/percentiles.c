@@ -3,6 +3,7 @@
  * for the logarithm of a percentile, so that those of a ratio simply add. */
 #include "analysis/percentiles.h"
 
+#include "analysis/statistics.h"
 #include "profile/histogram.h"
 
 #include <math.h>
@@ -14,12 +15,6 @@ enum { REQUESTS_BEYOND = 5, MOST_GROUPS = 32, REPLICATES = 200, BOOTSTRAP_SEED =
 
 int64_t percentile_requests_needed(double quantile) {
   return llround(REQUESTS_BEYOND / (1 - quantile));
-}
-
-/* Student's t for a 95% interval, by a fit that is within 2% of the tables. */
-static double student_t(unsigned freedom) {
-  if (freedom <= 2) return freedom == 2 ? 4.30 : 12.71;
-  return 1.96 + 2.4 / (freedom - 1.04);
 }
 
 struct groups {
@@ -116,8 +111,8 @@ static bool measure(const struct measurement *const *measurements, size_t count,
   bool enough = groups.count >= 2 && groups.all->count >= percentile_requests_needed(quantile);
   if (enough) {
     out->value_ns = MAX(histogram_quantile(groups.all, quantile), 1);
-    out->log_error =
-        hypot(student_t(groups.count - 1) * log_deviation(&groups, quantile), 1.96 * BUCKET_ERROR);
+    out->log_error = hypot(student_95(groups.count - 1) * log_deviation(&groups, quantile),
+                           NORMAL_95 * BUCKET_ERROR);
   }
   histogram_free(groups.all);
   g_free(groups.below);
