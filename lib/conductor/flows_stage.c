@@ -4,7 +4,7 @@
 
 _Static_assert((int)FLOW_SPANS == (int)STAGE_FLOW_SPANS, "a profile holds what the stage does");
 
-enum { LANES = STAGE_FLOW_LANES + 1, READ_ATTEMPTS = 100 };
+enum { READ_ATTEMPTS = 100 };
 
 /* NULL for a lane that nobody has used: reading it would make its pages resident. */
 static const void *in_lane(const struct stage_flows *stage, int lane, size_t place) {
@@ -13,7 +13,7 @@ static const void *in_lane(const struct stage_flows *stage, int lane, size_t pla
 
 int64_t lanes_count(const struct stage_flows *stage, size_t place) {
   uint64_t sum = 0;
-  for (int lane = 0; lane < LANES; lane++) {
+  for (int lane = 0; lane < STAGE_FLOW_LANES; lane++) {
     const _Atomic uint64_t *counter = in_lane(stage, lane, place);
     if (counter) sum += *counter;
   }
@@ -25,7 +25,7 @@ bool lanes_catch_up(const struct stage_flows *stage, size_t place, struct histog
   if (lanes_count(stage, place + offsetof(struct stage_histogram, count)) == before) return false;
   histogram->total_ns = lanes_count(stage, place + offsetof(struct stage_histogram, total_ns));
   uint32_t gains[BUCKETS] = {0};
-  for (int lane = 0; lane < LANES; lane++) {
+  for (int lane = 0; lane < STAGE_FLOW_LANES; lane++) {
     const struct stage_histogram *source = in_lane(stage, lane, place);
     if (!source || !source->count) continue;
     for (int bucket = 0; bucket < BUCKETS; bucket++) gains[bucket] += source->buckets[bucket];
@@ -40,7 +40,7 @@ bool lanes_catch_up(const struct stage_flows *stage, size_t place, struct histog
 }
 
 void lanes_clear_histogram(struct stage_flows *stage, size_t place) {
-  for (int lane = 0; lane < LANES; lane++) {
+  for (int lane = 0; lane < STAGE_FLOW_LANES; lane++) {
     struct stage_histogram *histogram = (struct stage_histogram *)in_lane(stage, lane, place);
     if (histogram && histogram->count) memset(histogram, 0, sizeof *histogram);
   }

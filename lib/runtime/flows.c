@@ -7,6 +7,7 @@
 #include "runtime/flows_names.h"
 #include "runtime/flows_slowest.h"
 #include "runtime/flows_tally.h"
+#include "runtime/marks.h"
 
 #include <unistd.h>
 
@@ -14,12 +15,12 @@
 #define FLAT __attribute__((flatten))
 
 /* Wraps, since the program may have scribbled on `earlier`. */
-static duration_ns since(instant_ns earlier, const struct flow_moment *now) {
+static duration_ns since(instant_ns earlier, const struct mark *now) {
   return (duration_ns)((uint64_t)now->virtual_ns - (uint64_t)earlier);
 }
 
 /* Virtual clocks of different threads can be slightly out of order. */
-static duration_ns age_of(const struct stage_flow_slot *slot, const struct flow_moment *now) {
+static duration_ns age_of(const struct stage_flow_slot *slot, const struct mark *now) {
   return ns_max(since(RELAXED_LOAD(slot->trail.began_ns), now), 0);
 }
 
@@ -27,9 +28,9 @@ static bool is_running(const struct thread_flow *thread, uint64_t token) {
   return thread->token == token && flow_current_step(thread);
 }
 
-static void start_step(const struct flow_moment *now, struct tally tally, uint64_t token,
-                       uint32_t step, uint32_t span, duration_ns waited) {
-  struct thread_flow *thread = now->thread;
+static void start_step(const struct mark *now, struct tally tally, uint64_t token, uint32_t step,
+                       uint32_t span, duration_ns waited) {
+  struct thread_flow *thread = now->flow;
   tally_duration(tally, &tally.lane->steps[step].waiting, waited);
   thread->token = token;
   thread->since_ns = now->virtual_ns;
@@ -48,8 +49,8 @@ static void start_step(const struct flow_moment *now, struct tally tally, uint64
   RELAXED_STORE(entry->step, step);
 }
 
-static void stop_step(const struct flow_moment *now, struct tally tally) {
-  struct thread_flow *thread = now->thread;
+static void stop_step(const struct mark *now, struct tally tally) {
+  struct thread_flow *thread = now->flow;
   duration_ns ran = ns_max(since(thread->since_ns, now), 0);
   RELAXED_STORE(thread->running, 0);
   tally_duration(tally, &tally.lane->steps[thread->step].running, ran);
@@ -62,25 +63,25 @@ static void stop_step(const struct flow_moment *now, struct tally tally) {
 
 /* The thread turns to something else without a word. If the flow has ended elsewhere, the step
  * must have stopped before that, at a time that nobody knows. */
-static void leave_step(const struct flow_moment *now, struct tally tally) {
-  if (!flow_current_step(now->thread)) return;
-  if (token_is_live(now->flows, now->thread->token)) stop_step(now, tally);
-  RELAXED_STORE(now->thread->running, 0);
-  now->thread->token = 0;
+static void leave_step(const struct mark *now, struct tally tally) {
+  if (!flow_current_step(now->flow)) return;
+  if (token_is_live(now->flows, now->flow->token)) stop_step(now, tally);
+  RELAXED_STORE(now->flow->running, 0);
+  now->flow->token = 0;
 }
 
-static struct tally enter(const struct flow_moment *now) {
-  struct thread_flow *thread = now->thread;
+static struct tally enter(const struct mark *now) {
+  struct thread_flow *thread = now->flow;
   if (!thread->tid) {
     thread->pid = getpid();
     thread->tid = gettid();
     thread->slot = (uint32_t)thread->tid * 2654435761U; /* away from other threads' slots */
   }
-  return tally_open(now->flows, now->cpu);
+  return tally_open(now->flows, thread, now->cpu);
 }
 
-static uint64_t begin_flow(const struct flow_moment *now, struct tally tally, uint32_t flow) {
-  struct slot_claim claim = slot_claim(now->flows, &now->thread->slot, flow, now->virtual_ns);
+static uint64_t begin_flow(const struct mark *now, struct tally tally, uint32_t flow) {
+  struct slot_claim claim = slot_claim(now->flows, &now->flow->slot, flow, now->virtual_ns);
   TALLY_ADD(tally, tally.lane->flows[flow].begins, 1);
   if (claim.evicted) TALLY_ADD(tally, tally.lane->flows[token_flow(claim.evicted)].dropped, 1);
   if (!claim.token) {
@@ -96,7 +97,7 @@ static uint64_t begin_flow(const struct flow_moment *now, struct tally tally, ui
   return claim.token;
 }
 
-FLAT uint64_t flow_begin_at(const struct flow_moment *now, const char *name) {
+FLAT uint64_t flow_begin_at(const struct mark *now, const char *name) {
   uint32_t flow = flow_number(now->flows, name);
   uint64_t token = 0;
   struct tally tally = enter(now);
@@ -118,11 +119,11 @@ static uint32_t next_span(struct stage_flow_trail *trail, bool was_running) {
   return span;
 }
 
-static void continue_flow(const struct flow_moment *now, struct tally tally, uint64_t token,
-                          uint32_t step, bool was_running) {
+static void continue_flow(const struct mark *now, struct tally tally, uint64_t token, uint32_t step,
+                          bool was_running) {
   struct stage_flow_slot *slot = token_slot(now->flows, token);
   duration_ns age = age_of(slot, now);
-  struct handoff from = {now->thread->step, age};
+  struct handoff from = {now->flow->step, age};
   if (was_running)
     RELAXED_STORE(slot->handoff, handoff_pack(from) | HANDOFF_TAKEN);
   else
@@ -132,8 +133,8 @@ static void continue_flow(const struct flow_moment *now, struct tally tally, uin
              ns_max(age - from.at_ns, 0));
 }
 
-FLAT void flow_step_at(const struct flow_moment *now, uint64_t token, const char *name) {
-  bool was_running = is_running(now->thread, token);
+FLAT void flow_step_at(const struct mark *now, uint64_t token, const char *name) {
+  bool was_running = is_running(now->flow, token);
   bool live = token_is_live(now->flows, token);
   bool late = !live && token_has_ended(now->flows, token);
   uint32_t step = live || late ? flow_step_number(now->flows, token_flow(token), name) : NO_NAME;
@@ -148,8 +149,8 @@ FLAT void flow_step_at(const struct flow_moment *now, uint64_t token, const char
   tally_close(tally);
 }
 
-FLAT void flow_suspend_at(const struct flow_moment *now, uint64_t token) {
-  struct thread_flow *thread = now->thread;
+FLAT void flow_suspend_at(const struct mark *now, uint64_t token) {
+  struct thread_flow *thread = now->flow;
   if (thread->token != token) return;
   thread->suspends++;
   if (flow_current_step(thread)) {
@@ -162,7 +163,7 @@ FLAT void flow_suspend_at(const struct flow_moment *now, uint64_t token) {
   }
 }
 
-static void count_end(const struct flow_moment *now, struct tally tally, uint64_t token) {
+static void count_end(const struct mark *now, struct tally tally, uint64_t token) {
   struct stage_flow_slot *slot = token_slot(now->flows, token);
   struct stage_flow_counts *counts = &tally.lane->flows[token_flow(token)];
   duration_ns latency = age_of(slot, now);
@@ -174,9 +175,9 @@ static void count_end(const struct flow_moment *now, struct tally tally, uint64_
   slowest_offer(&now->flows->slowest[token_flow(token)], &slot->trail, latency);
 }
 
-FLAT void flow_end_at(const struct flow_moment *now, uint64_t token) {
+FLAT void flow_end_at(const struct mark *now, uint64_t token) {
   struct tally tally = enter(now);
-  if (is_running(now->thread, token)) stop_step(now, tally);
+  if (is_running(now->flow, token)) stop_step(now, tally);
   if (slot_close(now->flows, token)) {
     count_end(now, tally, token);
     slot_release(now->flows, token);

@@ -17,7 +17,11 @@ enum {
   STAGE_FLOW_SPANS = 16,      /* steps remembered of each */
   STAGE_SLOW_FLOWS = 10,      /* kept of each name */
   STAGE_FLOW_WINDOWS = 4,
-  STAGE_FLOW_LANES = 8,
+  /* Lanes: some by CPU, then one that all share, then some for one busy thread each. */
+  STAGE_CPU_LANES = 8,
+  STAGE_SHARED_LANE = STAGE_CPU_LANES,
+  STAGE_PRIVATE_LANES = 4,
+  STAGE_FLOW_LANES = STAGE_CPU_LANES + 1 + STAGE_PRIVATE_LANES,
 };
 
 struct stage_flow_name {
@@ -46,8 +50,8 @@ struct stage_step_counts {
   struct stage_histogram waiting, running;
 };
 
-/* Counts are spread over lanes by CPU. Whoever sets `taken` adds to a lane without the cost of
- * atomic additions; whoever finds it set uses the one further lane, and pays that cost. */
+/* Counts are spread over lanes. Whoever sets `taken` adds to a lane without the cost of
+ * atomic additions; whoever finds it set uses the shared lane, and pays that cost. */
 struct stage_flow_lane {
   alignas(64) _Atomic uint32_t taken;
   _Atomic uint32_t used;
@@ -92,10 +96,11 @@ struct stage_slow_flows {
 };
 
 struct stage_flows {
-  _Atomic uint32_t used;      /* some flow has begun */
-  _Atomic uint32_t doublings; /* of the part of `slots` in use, so that few pages are touched */
+  _Atomic uint32_t used;          /* some flow has begun */
+  _Atomic uint32_t doublings;     /* of the part of `slots` in use, so that few pages are touched */
+  _Atomic uint32_t private_lanes; /* asked for so far; none is ever given back */
   struct stage_flow_name names[STAGE_STEPS];
   struct stage_slow_flows slowest[STAGE_FLOWS];
-  struct stage_flow_lane lanes[STAGE_FLOW_LANES + 1];
+  struct stage_flow_lane lanes[STAGE_FLOW_LANES];
   struct stage_flow_slot slots[STAGE_FLOW_SLOTS];
 };

@@ -3,7 +3,7 @@
 
 #include "analysis/flows.h"
 #include "conductor/flows.h"
-#include "runtime/flows.h"
+#include "runtime/marks.h"
 
 #include <check.h>
 #include <sys/mman.h>
@@ -17,7 +17,7 @@ struct rig {
   struct flow_recorder *recorder;
   struct flow_report *report;
   struct thread_flow threads[RIG_THREADS];
-  struct flow_moment moment;
+  struct mark mark;
   uint32_t window;
 };
 
@@ -40,9 +40,9 @@ static inline void rig_finish(struct rig *rig) {
 }
 
 /* One of the rig's threads, on a CPU of its own, at a time. */
-static inline const struct flow_moment *at(struct rig *rig, uint32_t thread, instant_ns time) {
-  rig->moment = (struct flow_moment){rig->stage, &rig->threads[thread], time, rig->window, thread};
-  return &rig->moment;
+static inline const struct mark *at(struct rig *rig, uint32_t thread, instant_ns time) {
+  rig->mark = (struct mark){time, rig->window, &rig->threads[thread], rig->stage, thread};
+  return &rig->mark;
 }
 
 /* Finishes the run, and gives its most frequent flow. */

@@ -209,11 +209,12 @@ START_TEST(samples_fall_to_the_innermost_line_of_their_step) {
   rig_finish(&rig);
 }
 
-enum { RACERS = 4, LAPS = 50000 };
+/* Enough laps to earn a private lane, and more racers than there are such lanes. */
+enum { RACERS = STAGE_PRIVATE_LANES + 1, LAPS = 40000 };
 
 static void *race(void *unused) {
   struct thread_flow thread = {0};
-  struct flow_moment now = {rig.stage, &thread, .window = 1}; /* all on one CPU's lane */
+  struct mark now = {.window = 1, .flow = &thread, .flows = rig.stage}; /* all on one CPU's lane */
   for (int lap = 0; lap < LAPS; lap++) {
     uint64_t flow = flow_begin_at(&now, "request");
     flow_step_at(&now, flow, "serve");
