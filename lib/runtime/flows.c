@@ -98,7 +98,7 @@ static uint64_t begin_flow(const struct mark *now, struct tally tally, uint32_t 
 }
 
 FLAT uint64_t flow_begin_at(const struct mark *now, const char *name) {
-  uint32_t flow = flow_number(now->flows, name);
+  uint32_t flow = flow_name_number(now, NO_FLOW, name);
   uint64_t token = 0;
   struct tally tally = enter(now);
   leave_step(now, tally);
@@ -137,7 +137,7 @@ FLAT void flow_step_at(const struct mark *now, uint64_t token, const char *name)
   bool was_running = is_running(now->flow, token);
   bool live = token_is_live(now->flows, token);
   bool late = !live && token_has_ended(now->flows, token);
-  uint32_t step = live || late ? flow_step_number(now->flows, token_flow(token), name) : NO_NAME;
+  uint32_t step = live || late ? flow_name_number(now, token_flow(token), name) : NO_NAME;
   struct tally tally = enter(now);
   leave_step(now, tally);
   if (step == NO_NAME)

@@ -4,6 +4,8 @@
 
 #include "stage/flows.h"
 
+enum { FLOW_NAME_HINTS = 256 };
+
 /* The step that a thread is running. All zero in a new thread, and in the child of a fork. */
 struct thread_flow {
   uint64_t token;                       /* of the flow that it runs, or ran last */
@@ -15,6 +17,7 @@ struct thread_flow {
   uint64_t tallies;                     /* opened in lanes that are not its own */
   struct stage_flow_lane *private_lane; /* or NULL */
   int32_t pid, tid;                     /* 0 until first needed */
+  uint8_t hints[FLOW_NAME_HINTS];       /* by the address of a name: the number that it had last */
 };
 
 /* What a sample taken now carries: 0 for no step. flow_recorder_step gives its meaning. */

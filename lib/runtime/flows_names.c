@@ -1,7 +1,5 @@
 #include "runtime/flows_names.h"
 
-#include <string.h>
-
 /* FNV-1a. At 64 bits and 160 names, equal hashes can stand for equal names; so a thread that meets
  * a half-written entry need not wait for its text. */
 static inline uint64_t hash_name(uint32_t flow, const char *name) {
@@ -20,9 +18,9 @@ __attribute__((cold)) static void publish(struct stage_flows *flows, struct stag
   atomic_store(&entry->ready, 1);
 }
 
-static inline uint32_t find_name(struct stage_flows *flows, uint32_t first, uint32_t count,
-                                 uint32_t flow, const char *name) {
-  if (!name) name = "(null)";
+uint32_t flow_name_find(struct stage_flows *flows, uint32_t flow, const char *name) {
+  uint32_t first = flow == NO_FLOW ? 0 : STAGE_FLOWS;
+  uint32_t count = flow == NO_FLOW ? STAGE_FLOWS : STAGE_STEPS - STAGE_FLOWS;
   uint64_t hash = hash_name(flow, name);
   for (uint32_t probe = 0; probe < count; probe++) {
     uint32_t number = first + ((uint32_t)(hash ^ hash >> 32) + probe) % count;
@@ -35,12 +33,4 @@ static inline uint32_t find_name(struct stage_flows *flows, uint32_t first, uint
     return number;
   }
   return NO_NAME;
-}
-
-uint32_t flow_number(struct stage_flows *flows, const char *name) {
-  return find_name(flows, 0, STAGE_FLOWS, 0, name);
-}
-
-uint32_t flow_step_number(struct stage_flows *flows, uint32_t flow, const char *name) {
-  return find_name(flows, STAGE_FLOWS, STAGE_STEPS - STAGE_FLOWS, flow, name);
 }
