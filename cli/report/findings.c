@@ -15,8 +15,9 @@ static void print_indented(FILE *stream, char *text) {
   g_free(text);
 }
 
-static void print_best(FILE *stream, const struct report *report,
-                       const struct point_prediction *point) {
+/* Returns how many warnings it left out. */
+static guint print_best(FILE *stream, const struct report *report,
+                        const struct point_prediction *point) {
   uint32_t doubts = 0;
   for (guint i = 0; i < MIN(FINDINGS, point->lines->len); i++) {
     const struct line_prediction *line = POINT_LINE(point, i);
@@ -32,6 +33,8 @@ static void print_best(FILE *stream, const struct report *report,
   for (int bit = 0; bit < DOUBT_COUNT; bit++)
     if (doubts >> bit & 1) print_indented(stream, g_strdup(doubt_text(1 << bit)));
   if (!point->settled) print_indented(stream, sentence_for_settling(point));
+  g_autoptr(GPtrArray) warnings = report_warnings_beyond(report, doubts);
+  return warnings->len;
 }
 
 static void print_reasons(FILE *stream, const struct report *report) {
@@ -67,11 +70,12 @@ void report_print_findings(FILE *stream, const char *profile_path, GPtrArray *sa
   for (guint i = report.warnings->len; i--;)
     if (g_ptr_array_find_with_equal_func(said, report.warnings->pdata[i], g_str_equal, NULL))
       g_ptr_array_remove_index(report.warnings, i);
+  guint unshown_warnings = 0;
   if (point)
-    print_best(stream, &report, point);
+    unshown_warnings = print_best(stream, &report, point);
   else
     print_reasons(stream, &report);
-  print_indented(stream, pointer_to_report(profile_path, point ? report.warnings->len : 0));
+  print_indented(stream, pointer_to_report(profile_path, unshown_warnings));
   report_finish(&report);
   input_finish(&input);
 }

@@ -57,6 +57,17 @@ const struct point_prediction *report_leading_point(const struct report *report)
   return NULL;
 }
 
+GPtrArray *report_warnings_beyond(const struct report *report, uint32_t doubts) {
+  GPtrArray *warnings = g_ptr_array_new();
+  for (guint i = 0; i < report->warnings->len; i++) {
+    bool repeats = false;
+    for (int bit = 0; bit < DOUBT_COUNT; bit++)
+      repeats |= doubts >> bit & 1 && !strcmp(report->warnings->pdata[i], doubt_text(1 << bit));
+    if (!repeats) g_ptr_array_add(warnings, report->warnings->pdata[i]);
+  }
+  return warnings;
+}
+
 const struct run *report_run(const struct report *report) {
   const GPtrArray *runs = report->input->runs;
   return runs->pdata[runs->len - 1];

@@ -29,6 +29,9 @@ void report_finish(struct report *report);
 /* The first point to show that has a tested line, or NULL. */
 const struct point_prediction *report_leading_point(const struct report *report);
 
+/* The warnings, borrowed, but for those that only repeat one of `doubts` (of enum doubt). */
+GPtrArray *report_warnings_beyond(const struct report *report, uint32_t doubts);
+
 /* The latest run. */
 const struct run *report_run(const struct report *report);
 

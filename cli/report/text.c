@@ -72,8 +72,9 @@ static GPtrArray *lines_to_show(const struct report *report, const struct point_
   return shown;
 }
 
-static void print_ranking(const struct report *report, const struct point_prediction *point,
-                          guint top) {
+/* Returns the doubts that it explained. */
+static uint32_t print_ranking(const struct report *report, const struct point_prediction *point,
+                              guint top) {
   g_autoptr(GPtrArray) shown =
       lines_to_show(report, point, top ? top : DEFAULT_TOP_LINES, top == 0);
   struct table *table = table_new();
@@ -95,6 +96,7 @@ static void print_ranking(const struct report *report, const struct point_predic
   guint hidden = point->lines->len - shown->len;
   if (hidden) print_paragraph(g_strdup_printf("%u more line%s: --all", hidden, plural(hidden)));
   print_doubts(doubts);
+  return doubts;
 }
 
 static void print_chain(const struct report *report, const struct caller_chain *chain) {
@@ -133,15 +135,16 @@ static char *describe_point(const struct report *report, const struct point_pred
   return g_string_free(text, FALSE);
 }
 
-static void print_point(const struct report *report, const struct point_prediction *point,
-                        guint top) {
+/* Returns the doubts that it explained. */
+static uint32_t print_point(const struct report *report, const struct point_prediction *point,
+                            guint top) {
   print_paragraph(sentence_for_point(report, point));
   putchar('\n');
   print_paragraph(describe_point(report, point));
   print_paragraph(g_strdup_printf("\"Saves\" is the %s saved if the line took half its time.",
                                   point->kind == POINT_THROUGHPUT ? "time" : "latency"));
   putchar('\n');
-  print_ranking(report, point, top);
+  uint32_t doubts = print_ranking(report, point, top);
   guint detailed = MIN(point->lines->len, top ? MIN(top, DETAILED_LINES) : DETAILED_LINES);
   for (guint i = 0; i < detailed; i++) {
     enum verdict verdict = POINT_LINE(point, i)->verdict;
@@ -150,6 +153,7 @@ static void print_point(const struct report *report, const struct point_predicti
   }
   putchar('\n');
   print_paragraph(sentence_for_settling(point));
+  return doubts;
 }
 
 static void print_hottest(const struct report *report, guint top) {
@@ -187,14 +191,16 @@ static void print_totals(const struct report *report) {
 
 void report_print_text(const struct report *report, guint top) {
   const struct point_prediction *leading = report_leading_point(report);
+  uint32_t doubts = 0;
   for (guint i = 0; i < report->points->len; i++) {
     const struct point_prediction *point = report->points->pdata[i];
     if (!point->lines->len) continue;
     if (point != leading) fputs("\n\n", stdout);
-    print_point(report, point, top);
+    doubts |= print_point(report, point, top);
   }
   if (!leading) print_paragraph(sentence_for_report(report));
-  terminal_print_warnings(report->warnings);
+  g_autoptr(GPtrArray) warnings = report_warnings_beyond(report, doubts);
+  terminal_print_warnings(warnings);
   if (!leading) print_hottest(report, top);
   print_totals(report);
 }

@@ -1,5 +1,8 @@
 """causal report, as text and JSON, and causal plot."""
+import os
 import re
+import select
+import subprocess
 import time
 
 import pytest
@@ -83,6 +86,7 @@ def test_a_doubt_stands_beside_its_figure(causal):
     assert doubt["code"] == "spinning"
     assert re.search(r"^app.c:2 +[\d.]+% +\[a\]", text, re.MULTILINE)
     assert words("[a] " + doubt["text"]) in words(text)
+    assert words(text).count(words(doubt["text"])) == 1
 
 
 def test_top_and_all(causal):
@@ -175,3 +179,16 @@ def test_plot_without_a_display_says_where_the_page_is(causal):
     server(causal.folder)
     error = causal("plot", env={"BROWSER": "", "DISPLAY": "", "WAYLAND_DISPLAY": ""}).stderr
     assert "profile.causal.html" in error and "no display" in error
+
+
+def test_a_run_on_a_terminal_ends_with_findings(causal):
+    program = causal.compile("examples/decoy.c")
+    screen, terminal = os.openpty()
+    with open(screen, "rb", buffering=0) as output, open(terminal, "wb") as errors:
+        subprocess.run([causal.command, "run", "-o", "a b.causal", "--duration", "1", "---",
+                        program], cwd=causal.folder, stderr=errors, timeout=120)
+        shown = b""
+        while select.select([output], [], [], 0.1)[0]:
+            shown += output.read(1 << 16)
+    assert "causal: " + causal.json("report", "a b.causal")["summary"] in shown.decode()
+    assert "`causal report 'a b.causal'` has the rest" in shown.decode()

@@ -193,6 +193,8 @@ function flameLegend() {
 /** @param {View} view */
 export function flameTab(view) {
   const graph = new FlameGraph(view);
+  const predicted = Boolean(view.point?.lines.length);
+  graph.area.classList.toggle("plain", !predicted);
   view.whenShown(() => graph.drawn.get(graph.root)?.focus());
   return [
     html(
@@ -203,6 +205,6 @@ export function flameTab(view) {
       html("button", { click: () => graph.zoom(graph.root) }, "Reset zoom"),
       graph.status,
     ),
-    html("section", { class: "panel" }, flameLegend(), graph.caption, graph.area),
+    html("section", { class: "panel" }, predicted && flameLegend(), graph.caption, graph.area),
   ];
 }
