@@ -26,19 +26,66 @@ static void choose_points(struct report *report, const char *name) {
   }
 }
 
+static bool has_line(const struct point_prediction *point, const struct line_prediction *wanted) {
+  for (guint i = 0; i < point->lines->len; i++) {
+    const struct line_prediction *line = POINT_LINE(point, i);
+    if (line->kind == wanted->kind && line->line == wanted->line &&
+        !strcmp(line->file, wanted->file))
+      return true;
+  }
+  return false;
+}
+
+static void warn_of_unranked(struct report *report, const struct point_prediction *point,
+                             const struct point_prediction *by_mean) {
+  enum { MOST_NAMED = 3 };
+  if (!point->lines->len || point->lines->len >= by_mean->lines->len) return;
+  g_autoptr(GString) names = g_string_new(NULL);
+  for (guint i = 0, named = 0; i < by_mean->lines->len && named < MOST_NAMED; i++) {
+    if (has_line(point, POINT_LINE(by_mean, i))) continue;
+    g_autofree char *label = report_line_label(report, POINT_LINE(by_mean, i));
+    g_string_append_printf(names, "%s%s", named++ ? ", " : "", label);
+  }
+  guint unranked = by_mean->lines->len - point->lines->len;
+  if (unranked > MOST_NAMED) g_string_append_printf(names, " and %u more", unranked - MOST_NAMED);
+  g_ptr_array_add(
+      report->warnings,
+      g_strdup_printf("The ranking for the %s of \"%s\" leaves out %s: too few requests "
+                      "ended in those experiments. Run longer, or name lines with --fixed-line.",
+                      metric_name(report->metric), point->name, names->str));
+}
+
+/* A percentile needs more requests than a mean, and the line that sets it may be short of them. */
+static void check_percentiles(struct report *report) {
+  struct predictions *by_mean = predict(report->input->runs, METRIC_MEAN);
+  for (guint i = 0; i < report->points->len; i++) {
+    const struct point_prediction *point = report->points->pdata[i];
+    for (guint j = 0; j < by_mean->points->len; j++) {
+      const struct point_prediction *other =
+          &g_array_index(by_mean->points, struct point_prediction, j);
+      if (other->kind == point->kind && !strcmp(other->name, point->name))
+        warn_of_unranked(report, point, other);
+    }
+  }
+  predictions_free(by_mean);
+}
+
+static void *copy_text(const void *text, G_GNUC_UNUSED void *unused) { return g_strdup(text); }
+
 void report_init(struct report *report, const struct input *input, enum metric metric,
                  const char *point_name) {
   *report = (struct report){.input = input,
                             .metric = metric,
                             .predictions = predict(input->runs, metric),
                             .points = g_ptr_array_new(),
-                            .warnings = g_ptr_array_new(),
+                            .warnings = g_ptr_array_new_with_free_func(g_free),
                             .tails = g_hash_table_new(g_str_hash, g_str_equal)};
   report->overview = overview_new(input->runs, report->predictions);
   choose_points(report, point_name);
-  g_ptr_array_extend(report->warnings, input->warnings, NULL, NULL);
-  g_ptr_array_extend(report->warnings, report->predictions->warnings, NULL, NULL);
+  g_ptr_array_extend(report->warnings, input->warnings, copy_text, NULL);
+  g_ptr_array_extend(report->warnings, report->predictions->warnings, copy_text, NULL);
   for (guint i = 0; i < input->runs->len; i++) index_tails(report->tails, input->runs->pdata[i]);
+  if (metric != METRIC_MEAN) check_percentiles(report);
 }
 
 void report_finish(struct report *report) {

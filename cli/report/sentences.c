@@ -76,9 +76,8 @@ static const struct line_prediction *first_with_verdict(const struct point_predi
 /* NULL if the hottest line was not tested. */
 static const struct line_prediction *hottest_line(const struct report *report,
                                                   const struct point_prediction *point) {
-  if (!report->overview->hot_lines->len) return NULL;
-  const struct hot_line *hot = REPORT_HOT_LINE(report, 0);
-  for (guint i = 0; i < point->lines->len; i++) {
+  const struct hot_line *hot = overview_hottest(report->overview);
+  for (guint i = 0; hot && i < point->lines->len; i++) {
     const struct line_prediction *line = POINT_LINE(point, i);
     if (line->kind == TARGET_LINE && line->line == hot->line && !strcmp(line->file, hot->file))
       return line;

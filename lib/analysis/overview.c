@@ -60,8 +60,12 @@ static void add_tree(GHashTable *lines, const struct calltree *tree, bool off_cp
     const char *file = tree->grouping == GROUP_FUNCTION ? "" : place->file;
     struct hot_line *line =
         find_or_add(lines, (struct hot_line){file, place->function, "", place->line});
-    line->share += 100 * own_ns(node->self, off_cpu) / total_ns;
-    if (!off_cpu) line->samples = saturating_sum(line->samples, node->self.samples);
+    double share = 100 * own_ns(node->self, off_cpu) / total_ns;
+    line->share += share;
+    if (off_cpu)
+      line->sleep_share += share;
+    else
+      line->samples = saturating_sum(line->samples, node->self.samples);
   }
 }
 
@@ -92,7 +96,9 @@ static void add_tested(GHashTable *lines, const GArray *tested) {
     if (line->kind != TARGET_LINE) continue;
     struct hot_line hot = {line->file, line->function, line->source,
                            line->line, line->samples,  line->share};
-    *find_or_add(lines, hot) = hot;
+    struct hot_line *known = find_or_add(lines, hot);
+    hot.sleep_share = known->sleep_share;
+    *known = hot;
   }
 }
 
@@ -151,6 +157,18 @@ void overview_free(struct overview *overview) {
   calltree_free(overview->off_cpu.tree);
   g_array_unref(overview->hot_lines);
   g_free(overview);
+}
+
+const struct hot_line *overview_hottest(const struct overview *overview) {
+  const struct hot_line *hottest = NULL;
+  double most = 0;
+  for (guint i = 0; i < overview->hot_lines->len; i++) {
+    const struct hot_line *line = &g_array_index(overview->hot_lines, struct hot_line, i);
+    if (line->share - line->sleep_share <= most) continue;
+    most = line->share - line->sleep_share;
+    hottest = line;
+  }
+  return hottest;
 }
 
 /* Returns whether the line has any time in this tree. */

@@ -20,7 +20,8 @@ struct hot_line {
   const char *file, *function, *source; /* "" if unknown */
   uint32_t line;
   int64_t samples;
-  double share; /* as in struct line_prediction */
+  double share;       /* as in struct line_prediction */
+  double sleep_share; /* the part of `share` that was off the CPU */
 };
 
 struct caller_chain {
@@ -31,7 +32,7 @@ struct caller_chain {
 
 struct overview {
   struct overhead overhead;
-  GArray *hot_lines; /* of struct hot_line, the hottest first */
+  GArray *hot_lines; /* of struct hot_line, the largest share first */
   struct {
     struct calltree *tree;
     struct chain_index *chains;
@@ -41,6 +42,9 @@ struct overview {
 /* `runs` holds struct run *, all of one build. */
 struct overview *overview_new(const GPtrArray *runs, const struct predictions *predictions);
 void overview_free(struct overview *overview);
+
+/* The line with the most time on the CPU, which an ordinary profiler would name; or NULL. */
+const struct hot_line *overview_hottest(const struct overview *overview);
 
 /* The `limit` heaviest struct caller_chain of a line; none for a function or a thread's first. */
 GArray *overview_callers(const struct overview *overview, const struct line_prediction *line,

@@ -120,6 +120,17 @@ def test_a_percentile_of_a_point_that_is_no_flow_is_called_the_mean(causal):
     assert any("flow" in warning for warning in report["warnings"])
 
 
+def test_lines_with_too_few_requests_for_a_percentile_are_named(causal):
+    profile = server(causal.folder, [("request", "flow")])
+    for target, _, _, _, [measurement] in profile.experiments:
+        measurement.append([measurement[2], 400, 5 if target == 0 else 500])
+    profile.write(causal.folder / "profile.causal")
+    report = causal.json("report", "--metric", "p99")
+    [point] = report["points"]
+    assert point["metric"] == "p99" and len(point["lines"]) == 3
+    assert any("leaves out app.c:2: too few requests" in text for text in report["warnings"])
+
+
 def test_without_a_point_there_are_reasons_and_hot_lines(causal):
     server(causal.folder, points=())
     report = causal.json("report")

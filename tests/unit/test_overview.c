@@ -22,6 +22,7 @@ START_TEST(hot_lines_count_library_calls_and_sleeps_but_not_waits) {
   ck_assert_uint_eq(HOT(overview, 0).line, 3);
   ck_assert_double_eq(HOT(overview, 0).share, 60);
   ck_assert_double_eq(HOT(overview, 1).share, 40);
+  ck_assert_uint_eq(overview_hottest(overview)->line, 5);
   g_autoptr(GArray) chains =
       overview_callers(overview, &(struct line_prediction){TARGET_LINE, "a.c", .line = 5}, 1);
   ck_assert_uint_eq(chains->len, 1);

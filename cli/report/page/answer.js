@@ -53,7 +53,7 @@ function hottest(view) {
   });
   if (!rows.length) return null;
   return panel(
-    "The hottest lines",
+    "Where the time goes",
     plainTable(["Line", "Function", "Share", "If halved"], 2, rows),
   );
 }
