@@ -9,6 +9,7 @@ from harness import Figure
 from profilers import Prediction
 
 NO_EFFECT_POINTS = 1.0
+FLOW_MEAN_POINTS, FLOW_PERCENTILE_POINTS = 3.0, 6.0
 
 
 class Result(NamedTuple):
@@ -29,7 +30,24 @@ class Result(NamedTuple):
         return self.error() <= math.hypot(margin, real_margin)
 
 
+def score_flows(results: Sequence[Result]) -> bool:
+    """Each case must meet the limit of its metric. Tails are noisier than means."""
+    means = [result.error() for result in results if result.case.metric == "mean"]
+    tails = [result.error() for result in results if result.case.metric not in ("", "mean")]
+    met = True
+    for name, errors, limit in (("mean latency", means, FLOW_MEAN_POINTS),
+                                ("percentiles", tails, FLOW_PERCENTILE_POINTS)):
+        if errors:
+            close = sum(error <= limit for error in errors)
+            print(f"flows, {name}: mean error {statistics.mean(errors):.1f}, "
+                  f"worst {max(errors):.1f}, {close} of {len(errors)} within {limit:g} points")
+            met &= close == len(errors)
+    return met
+
+
 def score_errors(results: Sequence[Result], unanswered: int, mean: float, worst: float) -> bool:
+    """Leaves flows to score_flows."""
+    results = [result for result in results if not result.case.metric]
     errors = [result.error() for result in results if not result.is_excused()]
     rest = f"{len(results) - len(errors)} warned about, {unanswered} without a prediction"
     if not errors:
