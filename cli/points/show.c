@@ -5,15 +5,18 @@
 
 #include <stdio.h>
 
-enum { MOST_ROWS = 12 };
+enum { MOST_ROWS_OF_A_KIND = 8 };
 
 static const char *const kind_words[] = {
     [PROSPECT_MARKED] = "marked", [PROSPECT_FUNCTION] = "function", [PROSPECT_CALL] = "call"};
 
-static const char *const fitness_words[] = {
-    [FITNESS_GOOD] = "good",           [FITNESS_UNSTEADY] = "unsteady",
-    [FITNESS_RARE] = "rare",           [FITNESS_TOO_HOT] = "too-hot",
-    [FITNESS_UNVISITED] = "unvisited", [FITNESS_UNMEASURED] = "unmeasured"};
+static const char *const fitness_words[] = {[FITNESS_GOOD] = "good",
+                                            [FITNESS_UNSTEADY] = "unsteady",
+                                            [FITNESS_RARE] = "rare",
+                                            [FITNESS_EVENT_LOOP] = "event-loop",
+                                            [FITNESS_TOO_HOT] = "too-hot",
+                                            [FITNESS_UNVISITED] = "unvisited",
+                                            [FITNESS_UNMEASURED] = "unmeasured"};
 
 static const struct prospect *prospect_at(const struct survey *survey, guint index) {
   return &g_array_index(survey->prospects, struct prospect, index);
@@ -95,11 +98,9 @@ static void add_row(struct table *table, const struct prospect *prospect) {
 }
 
 static void print_table(const struct survey *survey) {
-  guint rows = 0;
-  while (rows < MIN(survey->prospects->len, MOST_ROWS) &&
-         prospect_fitness(prospect_at(survey, rows)) < FITNESS_UNVISITED)
-    rows++;
-  if (!rows) return;
+  guint rows[PROSPECT_KINDS] = {0};
+  if (!survey->prospects->len || prospect_fitness(prospect_at(survey, 0)) >= FITNESS_UNVISITED)
+    return;
   struct table *table = table_new();
   table_column(table, "Point", FIT_LEFT);
   table_column(table, "Verdict", FIT_LEFT);
@@ -108,7 +109,12 @@ static void print_table(const struct survey *survey) {
   table_optional_column(table, "Samples", FIT_RIGHT);
   table_optional_column(table, "Cost", FIT_RIGHT);
   table_optional_column(table, "Binary", FIT_LEFT);
-  for (guint i = 0; i < rows; i++) add_row(table, prospect_at(survey, i));
+  for (guint i = 0; i < survey->prospects->len; i++) {
+    const struct prospect *prospect = prospect_at(survey, i);
+    if (prospect_fitness(prospect) < FITNESS_UNVISITED &&
+        rows[prospect->kind]++ < MOST_ROWS_OF_A_KIND)
+      add_row(table, prospect);
+  }
   table_print(table);
   putchar('\n');
 }

@@ -8,7 +8,7 @@
 #define HIGHEST_VARIATION 0.6
 enum { FEWEST_SLICES = 2 };
 
-#define ROW_TYPE "(ssudxbxxxd)"
+#define ROW_TYPE "(ssudxbbxxxd)"
 #define FILE_TYPE "(a" ROW_TYPE "as)"
 
 static void clear_prospect(void *data) {
@@ -57,6 +57,7 @@ enum fitness prospect_fitness(const struct prospect *prospect) {
   if (prospect->too_hot || prospect_cost(prospect) > HIGHEST_COST) return FITNESS_TOO_HOT;
   if (prospect->slices < FEWEST_SLICES) return FITNESS_UNMEASURED;
   if (!prospect->visits) return FITNESS_UNVISITED;
+  if (prospect->polls) return FITNESS_EVENT_LOOP;
   if (prospect_rate(prospect) < LOWEST_RATE) return FITNESS_RARE;
   return prospect_variation(prospect) > HIGHEST_VARIATION ? FITNESS_UNSTEADY : FITNESS_GOOD;
 }
@@ -80,8 +81,8 @@ bool survey_save(const struct survey *survey, const char *path, GError **error) 
   for (guint i = 0; i < survey->prospects->len; i++) {
     const struct prospect *row = &g_array_index(survey->prospects, struct prospect, i);
     g_variant_builder_add(&rows, ROW_TYPE, row->name, row->binary, row->kind, row->share,
-                          row->hit_ns, row->too_hot, row->slices, row->visits, row->time_ns,
-                          row->squares);
+                          row->hit_ns, row->too_hot, row->polls, row->slices, row->visits,
+                          row->time_ns, row->squares);
   }
   GVariant *parts[] = {
       g_variant_builder_end(&rows),
@@ -102,11 +103,13 @@ bool survey_load(struct survey *survey, const char *path, GError **error) {
   g_variant_get(file, FILE_TYPE, &rows, &warnings);
   struct prospect row;
   guint32 kind = 0;
-  gboolean too_hot = FALSE;
+  gboolean too_hot = FALSE, polls = FALSE;
   while (g_variant_iter_next(rows, ROW_TYPE, &row.name, &row.binary, &kind, &row.share, &row.hit_ns,
-                             &too_hot, &row.slices, &row.visits, &row.time_ns, &row.squares)) {
+                             &too_hot, &polls, &row.slices, &row.visits, &row.time_ns,
+                             &row.squares)) {
     row.kind = kind % PROSPECT_KINDS;
     row.too_hot = too_hot;
+    row.polls = polls;
     g_array_append_val(survey->prospects, row);
   }
   for (char *text = NULL; g_variant_iter_next(warnings, "s", &text);)

@@ -16,6 +16,7 @@ enum fitness {
   FITNESS_GOOD,
   FITNESS_UNSTEADY,
   FITNESS_RARE,
+  FITNESS_EVENT_LOOP,
   FITNESS_TOO_HOT,
   FITNESS_UNVISITED,
   FITNESS_UNMEASURED
@@ -29,6 +30,7 @@ struct prospect {
   double share;       /* of the samples that have it on their stack */
   duration_ns hit_ns; /* what counting a visit costs */
   bool too_hot;       /* measuring it all but stopped the program */
+  bool polls;         /* it is a turn of an event loop, which may hold any amount of work */
   int64_t slices, visits;
   duration_ns time_ns;
   double squares; /* the sum over slices of visits squared, over nanoseconds */

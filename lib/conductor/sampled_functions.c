@@ -17,13 +17,19 @@ static bool is_eligible(const struct run *run, uint32_t stack) {
          is_in_own_binary(run, RUN_AT(run, stacks, stack, stack)->caller);
 }
 
+static bool is_poll(const char *function) {
+  static const char *const names[] = {"epoll_wait", "epoll_pwait", "epoll_pwait2", "poll",
+                                      "ppoll",      "select",      "pselect",      NULL};
+  return g_strv_contains(names, function + strspn(function, "_"));
+}
+
 struct tally {
   struct sampled_function function;
   const struct sample *last; /* so that recursion counts once */
 };
 
-static void add_sample(GHashTable *tallies, const struct frame *frame,
-                       const struct sample *sample) {
+static void add_sample(GHashTable *tallies, const struct frame *frame, const struct sample *sample,
+                       bool polls) {
   struct tally *tally = g_hash_table_lookup(tallies, frame->function);
   if (!tally) {
     tally = g_new0(struct tally, 1);
@@ -31,6 +37,7 @@ static void add_sample(GHashTable *tallies, const struct frame *frame,
     g_hash_table_insert(tallies, (void *)frame->function, tally);
   }
   if (tally->last != sample) tally->function.share += (double)sample->count;
+  tally->function.polls |= polls;
   tally->last = sample;
 }
 
@@ -45,9 +52,12 @@ GArray *sampled_functions(const struct run *run) {
   for (guint i = 0; i < run->samples->len; i++) {
     const struct sample *sample = RUN_AT(run, samples, sample, i);
     total += (double)sample->count;
+    bool polls = false;
     for (uint32_t stack = sample->stack; stack != NO_INDEX;
-         stack = RUN_AT(run, stacks, stack, stack)->caller)
-      if (is_eligible(run, stack)) add_sample(tallies, frame_of(run, stack), sample);
+         stack = RUN_AT(run, stacks, stack, stack)->caller) {
+      polls |= is_poll(frame_of(run, stack)->function);
+      if (is_eligible(run, stack)) add_sample(tallies, frame_of(run, stack), sample, polls);
+    }
   }
   GArray *functions = g_array_new(FALSE, FALSE, sizeof(struct sampled_function));
   GHashTableIter each;

@@ -6,6 +6,7 @@
 struct sampled_function {
   const char *name; /* the run's */
   uint32_t module;
+  bool polls;   /* it waits for any of several descriptors */
   double share; /* of the samples that have it on their stack */
 };
 

@@ -230,9 +230,13 @@ static void complete_functions(struct surveyor *surveyor) {
     struct prospect *prospect = PROSPECT(surveyor, i);
     if (prospect->kind != PROSPECT_FUNCTION) continue;
     prospect->hit_ns = surveyor->named->breakpoints->cost.hit_ns;
-    for (guint j = 0; j < functions->len; j++)
-      if (!strcmp(g_array_index(functions, struct sampled_function, j).name, prospect->name))
-        prospect->share = g_array_index(functions, struct sampled_function, j).share;
+    for (guint j = 0; j < functions->len; j++) {
+      const struct sampled_function *function =
+          &g_array_index(functions, struct sampled_function, j);
+      if (strcmp(function->name, prospect->name) != 0) continue;
+      prospect->share = function->share;
+      prospect->polls = function->polls;
+    }
   }
 }
 
