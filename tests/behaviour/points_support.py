@@ -1,4 +1,4 @@
-"""What the tests of points share."""
+"""What the tests of points share. It is both imported and a plugin: PYTEST_DONT_REWRITE."""
 import json
 
 import pytest
@@ -30,6 +30,7 @@ def read_profile(path):
 @pytest.fixture
 def breakpoints(causal):
     _, notes, _ = profile(causal, "--progress", "main", "---", "true")
+    (causal.folder / "profile.causal").unlink()
     if "no-breakpoints" in notes:
         pytest.skip(notes["no-breakpoints"])
 

@@ -24,13 +24,11 @@ START_TEST(figures_follow_from_slices) {
   ck_assert_double_eq_tol(prospect_variation(&prospect), 0.5, 1e-9);
   ck_assert_double_eq_tol(prospect_cost(&prospect), 0.005, 1e-9);
 }
-END_TEST
 
 START_TEST(a_slow_beat_does_not_vary) {
   struct prospect prospect = measured((int64_t[]){1, 2, 1, 2});
   ck_assert_double_eq_tol(prospect_variation(&prospect), 0, 1e-6);
 }
-END_TEST
 
 START_TEST(each_fault_has_its_verdict) {
   ck_assert_int_eq(fitness_of((int64_t[]){90, 110, 90, 110}), FITNESS_GOOD);
@@ -40,4 +38,42 @@ START_TEST(each_fault_has_its_verdict) {
   ck_assert_int_eq(fitness_of((int64_t[]){0, 0, 0, 0}), FITNESS_UNVISITED);
   ck_assert_int_eq(fitness_of((int64_t[]){-1, INT64_MAX, -1, 5}), FITNESS_UNMEASURED);
 }
-END_TEST
+
+static void add_prospect(struct survey *survey, const char *name, enum prospect_kind kind,
+                         double share, bool polls) {
+  struct prospect prospect = measured((int64_t[]){90, 110, 90, 110});
+  prospect.name = g_strdup(name);
+  prospect.binary = g_strdup("/app");
+  prospect.kind = kind;
+  prospect.share = share;
+  prospect.polls = polls;
+  g_array_append_val(survey->prospects, prospect);
+}
+
+START_TEST(a_saved_survey_ranks_by_verdict_then_kind_then_share) {
+  struct survey saved, loaded;
+  survey_init(&saved);
+  survey_init(&loaded);
+  add_prospect(&saved, "turn", PROSPECT_FUNCTION, 1, true);
+  add_prospect(&saved, "call:write", PROSPECT_CALL, 0, false);
+  add_prospect(&saved, "parse", PROSPECT_FUNCTION, 0.2, false);
+  add_prospect(&saved, "serve", PROSPECT_FUNCTION, 0.9, false);
+  add_prospect(&saved, "item", PROSPECT_MARKED, 0, false);
+  g_ptr_array_add(saved.warnings, g_strdup("Mind this."));
+  g_autofree char *path = NULL;
+  close(g_file_open_tmp(NULL, &path, NULL));
+  ck_assert(survey_save(&saved, path, NULL) && survey_load(&loaded, path, NULL));
+  g_remove(path);
+
+  survey_rank(&loaded);
+  g_autoptr(GString) order = g_string_new(NULL);
+  for (guint i = 0; i < loaded.prospects->len; i++)
+    g_string_append_printf(order, "%s ", g_array_index(loaded.prospects, struct prospect, i).name);
+  ck_assert_str_eq(order->str, "item serve parse call:write turn ");
+  ck_assert_str_eq(loaded.warnings->pdata[0], "Mind this.");
+  survey_finish(&saved);
+  survey_finish(&loaded);
+}
+
+UNIT_MAIN("survey", figures_follow_from_slices, a_slow_beat_does_not_vary,
+          each_fault_has_its_verdict, a_saved_survey_ranks_by_verdict_then_kind_then_share)
