@@ -112,7 +112,15 @@ static bool follow_experiment(struct thread *thread) {
   return live;
 }
 
+static void count_unreleased_credit(const struct thread *thread) {
+  if (!hot_sites_thread_is_busy(&thread->hot))
+    ledger_raise(&the_stage->ledger,
+                 forecast_total(the_stage, thread->ledger.thread, thread->timeline.seen_ns));
+}
+
 static void come_back(struct thread *thread, struct stretch stretch, enum absence reason) {
+  /* A wait also pays for what was earned during it, and is not yet in the total. */
+  if (reason == ABSENCE_WAITED) count_unreleased_credit(thread);
   struct comeback comeback = {reason, stretch.away_ns, thread->timeline.seen_ns - stretch.ran_ns,
                               current_core(), sampler_period(thread)};
   ledger_come_back(&the_stage->ledger, &thread->ledger, &comeback);
@@ -147,9 +155,7 @@ void timeline_settle_unmarked(struct thread *thread, struct stretch stretch) {
 
 duration_ns timeline_owed(struct thread *thread) {
   if (!follow_experiment(thread)) return 0;
-  if (!hot_sites_thread_is_busy(&thread->hot))
-    ledger_raise(&the_stage->ledger,
-                 forecast_total(the_stage, thread->ledger.thread, thread->timeline.seen_ns));
+  count_unreleased_credit(thread);
   return ledger_owed(&the_stage->ledger, &thread->ledger);
 }
 
