@@ -50,7 +50,8 @@ def test_a_point_in_the_source_needs_no_flag(causal):
 def test_a_short_failing_program_leaves_clean_json_and_no_files(causal):
     scratch = causal.folder / "scratch"
     scratch.mkdir()
-    answer, _ = survey(causal, "---", "sh", "-c", "echo 'a b'; exit 3", env={"TMPDIR": str(scratch)})
+    answer, _ = survey(causal, "---", "sh", "-c", "echo 'a b'; exit 3",
+                       env={"TMPDIR": str(scratch)})
     assert answer["suggestion"] is None
     assert shlex.split(answer["command"]) == ["causal", "run", "--end-to-end", "-n", "40", "---",
                                               "sh", "-c", "echo 'a b'; exit 3"]
