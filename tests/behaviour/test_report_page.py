@@ -128,6 +128,14 @@ def test_a_long_file_is_folded(causal, show):
     assert page.texts(".fold") == ["lines 1 to 495", "lines 705 to 1000"]
 
 
+def test_the_name_of_a_card_leads_to_its_source(causal, show):
+    server(causal.folder)
+    page = show()
+    page.click(".card h3 button", "app.c:2")
+    page.wait_until("document.querySelector('.listing')")
+    assert page.texts("nav a[aria-current=page]") == ["Source"]
+
+
 def test_flows(causal, show):
     server(causal.folder, [("request", "flow")])
     add_flow(causal.folder / "profile.causal")

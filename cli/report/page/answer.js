@@ -6,6 +6,7 @@ import { count, duration, percent, tone } from "./format.js";
 
 const BEST_LINES = 3;
 const HOT_LINES = 8;
+const SMALLEST_SHARE = 0.05; // less would read as 0.0%
 
 /** The first sentence stands out. @param {string} summary */
 function headline(summary) {
@@ -36,7 +37,8 @@ function quality({ page: { report }, point }) {
 
 /** @param {View} view */
 function hottest(view) {
-  const rows = view.page.report.hottest.slice(0, HOT_LINES).map((hot) => {
+  const visible = view.page.report.hottest.filter((hot) => hot.share >= SMALLEST_SHARE);
+  const rows = visible.slice(0, HOT_LINES).map((hot) => {
     const line = view.linesByLocation.get(hot.location ?? "");
     return [
       html("code", { title: `${hot.location ?? hot.label}\n${hot.source}` }, hot.label),

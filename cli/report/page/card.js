@@ -1,7 +1,7 @@
 // All that is known of one line: its sentence, curve, source and callers.
 import { curveChart } from "./charts.js";
 import { html } from "./dom.js";
-import { count, interval, percent, tone } from "./format.js";
+import { counted, interval, percent, tone } from "./format.js";
 
 const CONTEXT_LINES = 2;
 
@@ -36,6 +36,11 @@ function excerpt(view, line) {
   );
 }
 
+/** @param {View} view @param {Line} line */
+function sourceLink(view, line) {
+  return html("button", { class: "link", click: () => view.open("source", line) }, line.label);
+}
+
 /** @param {CallerChain} chain */
 function callerChain({ share, frames }) {
   return html(
@@ -67,7 +72,7 @@ export function lineCard(view, point, line) {
       html(
         "div",
         {},
-        html("h3", { title: line.location }, line.label),
+        html("h3", { title: line.location }, hasSource ? sourceLink(view, line) : line.label),
         html("code", { class: "muted clipped", title: line.function }, line.function),
       ),
       html(
@@ -92,10 +97,8 @@ export function lineCard(view, point, line) {
       html(
         "span",
         { class: "muted" },
-        `${percent(line.share)} of time · ${count(line.experiments)} experiments`,
+        `${percent(line.share)} of time · ${counted(line.experiments, "experiment")}`,
       ),
-      hasSource &&
-        html("button", { class: "link", click: () => view.open("source", line) }, "Source"),
     ),
   );
 }

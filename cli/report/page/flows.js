@@ -30,7 +30,7 @@ function stepRow(step) {
   bar.title = `waiting ${percent(step.waiting_share)}, running ${percent(step.running_share)}`;
   const next = step.next.map((to) => html("div", {}, `${to.step ?? "(end)"} ${percent(to.share)}`));
   const lines = step.lines.slice(0, LINES_PER_STEP).map(({ location, function: name, share }) => {
-    const text = `${location?.split("/").pop() ?? name} ${percent(share)}`;
+    const text = `${location?.split("/").pop() || name || "[out of scope]"} ${percent(share)}`;
     return html("code", { class: "clipped", title: `${location ?? ""} ${name}` }, text);
   });
   return [

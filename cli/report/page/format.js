@@ -20,6 +20,11 @@ export function count(value) {
   return value.toLocaleString("en");
 }
 
+/** @param {number} value @param {string} noun */
+export function counted(value, noun) {
+  return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+}
+
 /** @param {number} ns */
 export function duration(ns) {
   const units = ["ns", "µs", "ms", "s"];
