@@ -5,6 +5,7 @@
 #include "runtime/lifecycle.h"
 
 #include <spawn.h>
+#include <stdio.h>
 
 #define SPAWNS(name)                                                                               \
   WRAPPER(int, name,                                                                               \
@@ -23,6 +24,24 @@
 
 SPAWNS(posix_spawn)
 SPAWNS(posix_spawnp)
+
+WRAPPER(int, system, (const char *command)) {
+  COUNT_CALL(system);
+  struct call call = {CALL_SITE, CALL_WAIT, 0, REAL(system)};
+  struct thread *thread = call_open(&call);
+  struct bequest bequest = signals_bequeath();
+  int result = REAL(system)(command);
+  signals_reclaim(bequest);
+  call_close(thread, &call);
+  return result;
+}
+
+WRAPPER(FILE *, popen, (const char *command, const char *mode)) {
+  struct bequest bequest = signals_bequeath();
+  FILE *stream = REAL(popen)(command, mode);
+  signals_reclaim(bequest);
+  return stream;
+}
 
 #define EXITS(name)                                                                                \
   WRAPPER(void, name, (int status)) {                                                              \

@@ -52,18 +52,23 @@ WRAPPER(int, sigpending, (sigset_t * pending)) {
   return REAL(sigpending)(pending);
 }
 
-/* A sample that arrives with the awaited signal is handled first, and puts the old mask back. */
 WRAPPER(int, sigsuspend, (const sigset_t *mask)) {
   COUNT_CALL(sigsuspend);
   struct call call = {CALL_SITE, CALL_WAIT};
   struct thread *thread = call_open(&call);
-  unsigned samples = 0;
-  int result = 0;
-  do {
-    samples = signals_samples_after_eintr();
-    result = REAL(sigsuspend)(mask);
-  } while (errno == EINTR && samples != signals_samples_after_eintr() &&
-           signals_pending() & ~mask->__val[0] & ~SAMPLE_BIT);
+  int result = UNDER_MASK(mask, REAL(sigsuspend)(mask));
+  call_close(thread, &call);
+  return result;
+}
+
+WRAPPER(int, pselect,
+        (int count, void *readers, void *writers, void *exceptions, const struct timespec *timeout,
+         const sigset_t *mask)) {
+  COUNT_CALL(pselect);
+  struct call call = {CALL_SITE, CALL_RECEIVE, 0, REAL(pselect)};
+  struct thread *thread = call_open(&call);
+  int result = UNDER_MASK(mask, REAL(pselect)(count, readers, writers, exceptions, timeout, mask));
+  if (!result) call.kind = CALL_SLEEP;
   call_close(thread, &call);
   return result;
 }

@@ -73,3 +73,8 @@ CHANGES_ONE_SIGNAL(sigrelse, SIG_UNBLOCK)
 WRAPPER(int, sigblock, (int signals)) { return (int)change_mask(SIG_BLOCK, (unsigned)signals); }
 WRAPPER(int, sigsetmask, (int signals)) { return (int)change_mask(SIG_SETMASK, (unsigned)signals); }
 WRAPPER(int, siggetmask, (void)) { return (int)change_mask(SIG_BLOCK, 0); }
+
+WRAPPER(int, __xpg_sigpause, (int number)) {
+  sigset_t mask = {{change_mask(SIG_BLOCK, 0)}};
+  return sigdelset(&mask, number) ? -1 : sigsuspend(&mask);
+}

@@ -128,13 +128,12 @@ SENDS(int, shutdown, (int f, int how), (f, how))
 /* Readiness. A timeout of zero is no wait at all, and must not be stretched */
 WAITS_ON(call_open, CALL_RECEIVE, poll, (struct pollfd *p, nfds_t n, int t), (p, n, t), 0, !result && t > 0, MILLISECOND, (p, n, OVERTIME_MS))
 WAITS_ON(call_open, CALL_RECEIVE, __poll_chk, (struct pollfd *p, nfds_t n, int t, size_t room), (p, n, t, room), 0, !result && t > 0, MILLISECOND, (p, n, OVERTIME_MS, room))
-WAITS_ON(call_open, CALL_RECEIVE, ppoll, (struct pollfd *p, nfds_t n, when t, const void *m), (p, n, t, m), 0, !result && lasts(t), SHORT_STEP, (p, n, OVERTIME, m))
-WAITS_ON(call_open, CALL_RECEIVE, __ppoll_chk, (struct pollfd *p, nfds_t n, when t, const void *m, size_t room), (p, n, t, m, room), 0, !result && lasts(t), SHORT_STEP, (p, n, OVERTIME, m, room))
+WAITS_MASKED(m, call_open, CALL_RECEIVE, ppoll, (struct pollfd *p, nfds_t n, when t, const void *m), (p, n, t, m), 0, !result && lasts(t), SHORT_STEP, (p, n, OVERTIME, m))
+WAITS_MASKED(m, call_open, CALL_RECEIVE, __ppoll_chk, (struct pollfd *p, nfds_t n, when t, const void *m, size_t room), (p, n, t, m, room), 0, !result && lasts(t), SHORT_STEP, (p, n, OVERTIME, m, room))
 WAITS_ON(call_open, CALL_RECEIVE, epoll_wait, (int f, void *e, int n, int t), (f, e, n, t), 0, !result && t > 0, MILLISECOND, (f, e, n, OVERTIME_MS))
-WAITS_ON(call_open, CALL_RECEIVE, epoll_pwait, (int f, void *e, int n, int t, const void *m), (f, e, n, t, m), 0, !result && t > 0, MILLISECOND, (f, e, n, OVERTIME_MS, m))
-WAITS_ON(call_open, CALL_RECEIVE, epoll_pwait2, (int f, void *e, int n, when t, const void *m), (f, e, n, t, m), 0, !result && lasts(t), SHORT_STEP, (f, e, n, OVERTIME, m))
+WAITS_MASKED(m, call_open, CALL_RECEIVE, epoll_pwait, (int f, void *e, int n, int t, const void *m), (f, e, n, t, m), 0, !result && t > 0, MILLISECOND, (f, e, n, OVERTIME_MS, m))
+WAITS_MASKED(m, call_open, CALL_RECEIVE, epoll_pwait2, (int f, void *e, int n, when t, const void *m), (f, e, n, t, m), 0, !result && lasts(t), SHORT_STEP, (f, e, n, OVERTIME, m))
 RECEIVES(int, select, (int n, void *r, void *w, void *e, void *t), (n, r, w, e, t), !result)
-RECEIVES(int, pselect, (int n, void *r, void *w, void *e, when t, const void *m), (n, r, w, e, t, m), !result)
 
 /* Message queues and System V semaphores */
 RECEIVES(ssize_t, mq_receive, (int q, char *b, size_t n, unsigned *p), (q, b, n, p), false)
@@ -167,7 +166,6 @@ AWAITS(pid_t, waitpid, (pid_t p, int *s, int o), (p, s, o), false)
 AWAITS(pid_t, wait3, (int *s, int o, void *u), (s, o, u), false)
 AWAITS(pid_t, wait4, (pid_t p, int *s, int o, void *u), (p, s, o, u), false)
 AWAITS(int, waitid, (int k, id_t p, void *i, int o), (k, p, i, o), false)
-AWAITS(int, system, (const char *command), (command), false)
 AWAITS(int, pclose, (FILE *s), (s), false)
 
 /* clang-format on */

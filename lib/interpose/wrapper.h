@@ -8,6 +8,7 @@
 
 #include "runtime/calls.h"
 #include "runtime/points.h"
+#include "runtime/signals.h"
 
 #include <errno.h>
 
@@ -124,21 +125,35 @@ static inline bool wrapper_is_idle(const struct wrapped *wrapped, const void *si
 #define STORES(type, name, parameters, arguments)                                                  \
   BLOCKS(call_open, CALL_SLEEP, type, name, parameters, arguments, 0, false)
 
+/* Makes a call that waits under a signal mask of its own, or NULL, so that EINTR still means that
+ * the program's handler has run. */
+#define UNDER_MASK(mask, wait)                                                                     \
+  ({                                                                                               \
+    int outcome = 0;                                                                               \
+    unsigned samples = 0;                                                                          \
+    do {                                                                                           \
+      if (mask) samples = signals_samples_after_eintr();                                           \
+      outcome = (wait);                                                                            \
+    } while (outcome < 0 && signals_sample_went_first(mask, samples));                             \
+    outcome;                                                                                       \
+  })
+
 /* A wait that, when it times out early in virtual time, goes on for `overtime_ns` more: `again`
  * repeats the call for that long. */
-#define WAITS_ON(opener, call_kind, name, parameters, arguments, waited_on, timed_out, step,       \
-                 again)                                                                            \
+#define WAITS_ON(...) WAITS_MASKED(NULL, __VA_ARGS__)
+#define WAITS_MASKED(mask, opener, call_kind, name, parameters, arguments, waited_on, timed_out,   \
+                     step, again)                                                                  \
   WRAPPER(int, name, parameters) {                                                                 \
     COUNT_CALL(name);                                                                              \
     struct call call = {CALL_SITE, call_kind, (uintptr_t)(waited_on), REAL(name)};                 \
     struct thread *thread = opener(&call);                                                         \
-    int result = REAL(name) arguments;                                                             \
+    int result = UNDER_MASK(mask, REAL(name) arguments);                                           \
     for (int round = 0; timed_out; round++) {                                                      \
       call.kind = CALL_SLEEP;                                                                      \
       duration_ns overtime_ns = round < 8 ? call_overtime(thread, &call, step) : 0;                \
       if (!overtime_ns) break;                                                                     \
       call.kind = call_kind;                                                                       \
-      result = REAL(name) again;                                                                   \
+      result = UNDER_MASK(mask, REAL(name) again);                                                 \
     }                                                                                              \
     call_close(thread, &call);                                                                     \
     return result;                                                                                 \

@@ -126,6 +126,11 @@ static void on_signal(int number, siginfo_t *info, void *context) {
 
 unsigned signals_samples_after_eintr(void) { return samples_after_eintr; }
 
+bool signals_sample_went_first(const sigset_t *mask, unsigned samples) {
+  return mask && errno == EINTR && samples != samples_after_eintr &&
+         signals_pending() & ~mask->__val[0] & ~SAMPLE_BIT;
+}
+
 bool signals_init_process(void) {
   installed = install(&actions[0]) == 0;
   return installed;

@@ -16,6 +16,11 @@ int signals_change_action(sigaction_function *real, int number, const struct sig
 /* How many samples came just as a call of this thread failed with EINTR. */
 unsigned signals_samples_after_eintr(void);
 
+/* Whether a call that waited under `mask` failed with EINTR, yet the signal that ended it was not
+ * handled: a sample went first and put the old mask back. `samples` is the count before the call.
+ */
+bool signals_sample_went_first(const sigset_t *mask, unsigned samples);
+
 /* Between these two, the real mask and action are those that a new program should inherit. */
 struct bequest {
   bool blocked, ignored;

@@ -18,6 +18,9 @@ static void ignore(int number) {
   pid_t child = 0;
   CHECK(posix_spawn(&child, self, NULL, NULL, (char *[]){self, text, NULL}, environ) == 0);
   CHECK(reap(child) == 7);
+  char command[4096];
+  snprintf(command, sizeof command, "exec '%s' %d", self, number);
+  CHECK(system(command) == W_EXITCODE(7, 0) && pclose(popen(command, "r")) == W_EXITCODE(7, 0));
   signal(number, SIG_DFL);
 }
 

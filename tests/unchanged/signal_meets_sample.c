@@ -1,18 +1,30 @@
+// build: -Wno-deprecated-declarations
 /* A signal ends the call that waits for it every time, even if a sample falls inside that call. */
 #include "unchanged.h"
+#include <poll.h>
+#include <sys/epoll.h>
 
 enum { ROUNDS = 3000 };
 static volatile sig_atomic_t rings;
 
 static void ring(int number) { rings++; }
 
-static void suspend_often(void) {
+static int wait_unblocked(int way, int poller) {
   sigset_t none;
   sigemptyset(&none);
+  if (way == 0) return sigsuspend(&none);
+  if (way == 1) return sigpause(SIGALRM);
+  if (way == 2) return pselect(0, NULL, NULL, NULL, NULL, &none);
+  if (way == 3) return ppoll(NULL, 0, NULL, &none);
+  return epoll_pwait(poller, &(struct epoll_event){0}, 1, -1, &none);
+}
+
+static void suspend_often(void) {
+  int poller = epoll_create1(0);
   change_mask(SIG_BLOCK, SIGALRM);
-  for (int i = 1; i <= 20 * ROUNDS; i++) {
+  for (int i = 1; i <= 30 * ROUNDS; i++) {
     work(1);
-    CHECK(raise(SIGALRM) == 0 && sigsuspend(&none) == -1 && rings == i);
+    CHECK(raise(SIGALRM) == 0 && wait_unblocked(i % 5, poller) == -1 && rings == i);
   }
   change_mask(SIG_UNBLOCK, SIGALRM);
 }
