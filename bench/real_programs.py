@@ -2,8 +2,8 @@
 """Check that real programs give the same results under `causal run` as without it.
 
 Each runs in a fresh folder, once bare and once profiled. Its output and exit status must match,
-and the profile must hold samples. A program that is not installed is skipped. CPython's tests come
-from Debian's libpython3-testsuite.
+and the profile must hold samples. None has a progress point, and the report must say so. A program
+that is not installed is skipped. CPython's tests come from Debian's libpython3-testsuite.
 """
 import argparse
 import json
@@ -76,7 +76,9 @@ def run_in_fresh_folder(program: Program, prefix: Command) -> tuple[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         write_inputs(Path(folder))
         start = time.monotonic()
-        output = run(["env", "-C", folder, *prefix, *program.command], 120, GIT_SETTINGS)
+        # A shell ignores SIGINT in its background jobs, which CPython's tests cannot bear.
+        output = run(["env", "--default-signal", "-C", folder, *prefix, *program.command], 120,
+                     GIT_SETTINGS)
         return program.result(output), time.monotonic() - start
 
 
@@ -91,10 +93,17 @@ def compare(program: Program, causal: Path, options: list[str]) -> list[str]:
         profile = Path(folder) / "profile.causal"
         profiled, seconds = run_in_fresh_folder(
             program, [causal, "run", "-o", profile, *options, "---"])
-        report = subprocess.run([causal, "report", "--json", profile], capture_output=True,
-                                check=False)
-    samples = json.loads(report.stdout)["samples"] if report.stdout else 0
-    verdict = "different" if not bare or profiled != bare else "same" if samples else "no samples"
+        report = json.loads(subprocess.run([causal, "report", "--json", profile],
+                                           capture_output=True, check=False).stdout or "{}")
+    samples = report.get("samples", 0)
+    if not bare or profiled != bare:
+        verdict = "different"
+    elif not samples:
+        verdict = "no samples"
+    elif not any("No progress point" in warning for warning in report["warnings"]):
+        verdict = "unexplained"
+    else:
+        verdict = "same"
     return [verdict, f"{bare_seconds:.1f}", f"{seconds:.1f}", str(samples)]
 
 
