@@ -6,14 +6,14 @@ foreach frame_bytes : ['256', '4096']
     c_args: '-DFRAME_BYTES=' + frame_bytes)
 endforeach
 
-# Both sides of flows without the hooks, for tests to drive on a made-up clock.
-flow_parts = static_library('flow_parts', '../lib/runtime/flows.c', '../lib/runtime/flows_names.c',
-  '../lib/runtime/flows_slots.c', '../lib/runtime/flows_slowest.c', '../lib/conductor/flows.c',
-  '../lib/conductor/flows_stage.c', dependencies: profile)
+# The parts of the runtime that read no clock, for tests to drive on a made-up one.
+runtime_parts = static_library('runtime_parts', '../lib/runtime/credit.c', '../lib/runtime/flows.c',
+  '../lib/runtime/flows_names.c', '../lib/runtime/flows_slots.c', '../lib/runtime/flows_slowest.c',
+  '../lib/runtime/ledger.c', dependencies: profile)
 
 foreach source : run_command(glob, 'unit/test_*.c', check: true).stdout().split()
   name = import('fs').stem(source)
-  test(name, executable(name, source, dependencies: [check, analysis, formats, debuginfo, unwind],
-    link_with: flow_parts, c_args: '-DTESTS_DIR="@0@"'.format(meson.current_source_dir())), suite: 'unit')
+  test(name, executable(name, source, dependencies: [check, conductor, formats, unwind],
+    link_with: runtime_parts, c_args: '-DTESTS_DIR="@0@"'.format(meson.current_source_dir())), suite: 'unit')
 endforeach
 executable('debuginfo_probe', 'tools/debuginfo_probe.c', dependencies: debuginfo)

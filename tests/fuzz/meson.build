@@ -1,4 +1,4 @@
 foreach source : run_command(glob, 'fuzz_*.c', check: true).stdout().split()
-  executable(import('fs').stem(source), source, dependencies: [analysis, formats, debuginfo],
+  executable(import('fs').stem(source), source, dependencies: [conductor, formats],
     link_args: '-fsanitize=fuzzer')
 endforeach
