@@ -34,12 +34,22 @@ void channel_fill(struct channel *channel) {
     hang_up(channel);
 }
 
+/* GLib would complain on standard error of a text that stops inside an escape. */
+static char *unescape(char *text) {
+  for (char *c = text; (c = strchr(c, '\\')); c += 2)
+    if (!c[1]) {
+      *c = '\0';
+      break;
+    }
+  return g_strcompress(text);
+}
+
 bool channel_take(struct channel *channel, char **word, char **text) {
-  char *line = channel->unread->str, *end = strchr(line, '\n');
+  char *line = channel->unread->str, *end = memchr(line, '\n', channel->unread->len);
   if (!end) return false;
   *end = '\0';
   char *space = strchr(line, ' ');
-  *text = g_strcompress(space ? space + 1 : "");
+  *text = space ? unescape(space + 1) : g_strdup("");
   *word = g_strndup(line, (gsize)((space ?: end) - line));
   g_string_erase(channel->unread, 0, end + 1 - line);
   return true;

@@ -5,11 +5,14 @@
 
 /* Delivering and handling one sample, with room to spare. */
 #define SAMPLE_COST (30 * MICROSECOND)
+#define LONGEST_SAMPLING_PERIOD (20 * MILLISECOND)
 
 /* Samples get at most a third of the budget. `max_slowdown` is a share, or 0 for no limit. */
 static inline duration_ns budget_sampling_period(double max_slowdown) {
   if (max_slowdown <= 0) return MILLISECOND;
-  return ns_clamp((duration_ns)(3 * SAMPLE_COST / max_slowdown), MILLISECOND, 20 * MILLISECOND);
+  double period_ns = 3 * SAMPLE_COST / max_slowdown;
+  if (period_ns > LONGEST_SAMPLING_PERIOD) return LONGEST_SAMPLING_PERIOD;
+  return ns_max((duration_ns)period_ns, MILLISECOND);
 }
 
 /* The share of the run that experiments may add to it. */

@@ -88,8 +88,11 @@ START_TEST(no_thread_comes_back_ahead_of_its_core) {
     bool occupied;
     instant_ns back_ns;
     duration_ns settled_ns;
-  } cases[] = {{false, 1000, 300}, {false, 1050, 350}, {false, 5000, 500},
-               {true, 1050, 300},  {true, 1150, 350}};
+  } cases[] = {{false, 1000, 300},
+               {false, 1050, 350},
+               {false, 5000, 500},
+               {true, 1050, 300},
+               {true, 1150, 350}};
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     reset(500);
     take_core(cases[i].occupied);
@@ -114,7 +117,8 @@ START_TEST(a_thread_counts_on_one_core_at_most) {
   ck_assert_int_eq(shared.cores[1].runners, 0);
 }
 
-/* Random schedules. Time moves in ticks, and a selected step earns `quarters` ticks in each four. */
+/* Random schedules. Time moves in ticks, and a selected step earns `quarters` ticks in each four.
+ */
 enum { THREADS = 5, STEPS = 60, TICK = 1000 };
 enum action { WORK, SLEEP, WAKE, WAIT };
 
@@ -164,7 +168,8 @@ static void invent(struct schedule *schedule, GRand *random) {
 
 static struct step *step_of(struct schedule *schedule, int thread) {
   int *index = &schedule->actors[thread].step;
-  while (*index < STEPS && (schedule->steps[*index].thread != thread || schedule->steps[*index].done))
+  while (*index < STEPS &&
+         (schedule->steps[*index].thread != thread || schedule->steps[*index].done))
     ++*index;
   return *index < STEPS ? &schedule->steps[*index] : NULL;
 }

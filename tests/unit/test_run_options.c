@@ -104,7 +104,24 @@ START_TEST(any_text_crosses_the_channel_whole) {
   channel_finish(&listener);
 }
 
+START_TEST(a_damaged_message_does_not_hold_up_the_next) {
+  static const char bytes[] = "\0\nnote cut\\\nready\n";
+  static const char *const expected[][2] = {{"", ""}, {SAY_NOTE, "cut"}, {SAY_READY, ""}};
+  struct channel listener;
+  channel_init(&listener, -1);
+  g_string_append_len(listener.unread, bytes, sizeof bytes - 1);
+  g_log_set_always_fatal(G_LOG_LEVEL_WARNING);
+  for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
+    g_autofree char *word = NULL;
+    g_autofree char *text = NULL;
+    ck_assert(channel_take(&listener, &word, &text));
+    ck_assert(!strcmp(word, expected[i][0]) && !strcmp(text, expected[i][1]));
+  }
+  channel_finish(&listener);
+}
+
 UNIT_MAIN("run_options", by_default_the_planner_chooses_within_a_budget, values_are_understood,
           chosen_experiments_have_no_budget_and_a_tiny_duration_is_still_one,
           bad_values_are_named_with_a_cure, lists_reach_the_conductor_with_their_commas,
-          the_output_is_filled_in, any_text_crosses_the_channel_whole)
+          the_output_is_filled_in, any_text_crosses_the_channel_whole,
+          a_damaged_message_does_not_hold_up_the_next)
