@@ -75,6 +75,18 @@ rebuilding, see *--progress* in *causal-run*(1).
 	Mark a hand-made wait, such as a spin loop, and the store that is about to
 	end one.
 
+# ENVIRONMENT
+
+*CAUSAL_DEBUG_PATH*
+	Folders to search for separate debug files before _/usr/lib/debug_, with
+	colons between them.
+
+*CAUSAL_OUTPUT* and the like
+	The options of *causal-run*(1).
+
+*NO_COLOR*, *COLUMNS*
+	Turn colour off; set the width of text.
+
 # FILES
 
 _profile.causal_
