@@ -56,11 +56,17 @@ class Runner(Causal):
             self.compile(SOURCES / f"{name}.c", output=self.programs / name)
         return self.programs / name
 
-    def spawn(self, *words, env=None, **options):
+    def spawn(self, *words, env=None, preexec_fn=lambda: None, **options):
+        def prepare():
+            # The tests may run under nohup or in the background, where these are ignored.
+            for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP:
+                signal.signal(number, signal.SIG_DFL)
+            preexec_fn()
+
         for name in "stop", "started", "ended":
             (self.folder / name).unlink(missing_ok=True)
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True,
-                   "start_new_session": True, **options}
+                   "start_new_session": True, "preexec_fn": prepare, **options}
         self.started.append(subprocess.Popen(list(map(str, words)), cwd=self.folder,
                                              env={**ENVIRONMENT, **(env or {})}, **options))
         return self.started[-1]

@@ -1,4 +1,5 @@
 """What each option of `causal run`, and each variable of a bare preload, changes."""
+import signal
 import socket
 
 import pytest
@@ -35,6 +36,24 @@ def test_launches_add_up_until_one_fails(runner):
     assert runner.totals()["launches"] == 3
     assert runner.json("report")["points"][0]["visits"] == 15
     assert "run 2 of 5 failed" in runner.run("-n", 5, "---", "mkdir", "once", status=1)
+
+
+def test_short_launches_add_up_to_a_prediction(runner):
+    """Each launch works for about 100 ms."""
+    command = runner.start("-n", 1000, "---", runner.program("steady"), 500)
+    wait_until(lambda: runner.has_tested(2) and runner.totals()["launches"] > 5)
+    command.terminate()
+    runner.finish(command, status=-signal.SIGTERM)
+    assert len(runner.records("run")) == 1 and line("digest") in runner.tested()
+
+
+def test_max_slowdown_thins_out_samples(runner):
+    """At 0.5%, each of the two threads is sampled once in 18 ms, not once in one."""
+    runner.run_until(lambda: runner.totals()["wall_ns"] > 1e9, "--max-slowdown", 0.5, "---",
+                     runner.program("steady"))
+    report = runner.json("report")
+    assert 0 < report["samples"] < 2 * runner.totals()["wall_ns"] / 12e6
+    assert runner.rows("experiments")
 
 
 def test_duration_ends_the_whole_tree(runner):

@@ -1,5 +1,8 @@
 """Never an empty result without a reason, and no reason without a cause."""
+import shutil
+
 import pytest
+from conftest import BUILD
 from run_support import SOURCES, line, wait_until
 
 
@@ -70,6 +73,22 @@ def test_too_short_a_run(runner):
 def test_a_program_that_leaves_the_run(runner):
     errors = runner.run("---", "env", "-i", runner.program("steady"), 20)
     check_reason(runner, errors, "ran unprofiled")
+
+
+def test_a_program_that_never_loads_the_library(runner):
+    """Another library takes its place here."""
+    for part in "cli/causal", "lib/conductor/causal-conductor":
+        (runner.folder / part).parent.mkdir(parents=True)
+        shutil.copy(BUILD / part, runner.folder / part)
+    runner.compile(SOURCES / "part.c", "-shared", "-fPIC", output="lib/libcausal.so")
+    runner.command = runner.folder / "cli/causal"
+    check_reason(runner, runner.run("---", "true"), "never loaded libcausal.so")
+
+
+def test_points_that_cannot_be_right(runner):
+    errors = runner.run("---", runner.program("crowded"))
+    check_reason(runner, errors, "more than 256 points")
+    check_reason(runner, errors, '"request" began 0 times but ended 1 times')
 
 
 def test_a_static_program_is_refused(runner):
