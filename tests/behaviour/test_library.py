@@ -8,8 +8,9 @@ def tool(*words):
 
 
 def exports(library):
-    return {row.split()[-1].partition("@")[0]
-            for row in tool("nm", "-D", "--defined-only", library).splitlines()}
+    """The names that the loader can bind to: it passes over hidden ones."""
+    return set(re.findall(r" (?:DEFAULT|PROTECTED) .*?\b\d+ (\w+)",
+                          tool("readelf", "-W", "--dyn-syms", library)))
 
 
 def test_needs_only_the_c_library(causal):
