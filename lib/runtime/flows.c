@@ -11,9 +11,6 @@
 
 #include <unistd.h>
 
-/* Each entry point is one straight run of code, since it may run a million times a second. */
-#define FLAT __attribute__((flatten))
-
 /* Wraps, since the program may have scribbled on `earlier`. */
 static duration_ns since(instant_ns earlier, const struct mark *now) {
   return (duration_ns)((uint64_t)now->virtual_ns - (uint64_t)earlier);
@@ -97,7 +94,7 @@ static uint64_t begin_flow(const struct mark *now, struct tally tally, uint32_t 
   return claim.token;
 }
 
-FLAT uint64_t flow_begin_at(const struct mark *now, const char *name) {
+uint64_t flow_begin_at(const struct mark *now, const char *name) {
   uint32_t flow = flow_name_number(now, NO_FLOW, name);
   uint64_t token = 0;
   struct tally tally = enter(now);
@@ -133,7 +130,7 @@ static void continue_flow(const struct mark *now, struct tally tally, uint64_t t
              ns_max(age - from.at_ns, 0));
 }
 
-FLAT void flow_step_at(const struct mark *now, uint64_t token, const char *name) {
+void flow_step_at(const struct mark *now, uint64_t token, const char *name) {
   bool was_running = is_running(now->flow, token);
   bool live = token_is_live(now->flows, token);
   bool late = !live && token_has_ended(now->flows, token);
@@ -149,7 +146,7 @@ FLAT void flow_step_at(const struct mark *now, uint64_t token, const char *name)
   tally_close(tally);
 }
 
-FLAT void flow_suspend_at(const struct mark *now, uint64_t token) {
+void flow_suspend_at(const struct mark *now, uint64_t token) {
   struct thread_flow *thread = now->flow;
   if (thread->token != token) return;
   thread->suspends++;
@@ -175,7 +172,7 @@ static void count_end(const struct mark *now, struct tally tally, uint64_t token
   slowest_offer(&now->flows->slowest[token_flow(token)], &slot->trail, latency);
 }
 
-FLAT void flow_end_at(const struct mark *now, uint64_t token) {
+void flow_end_at(const struct mark *now, uint64_t token) {
   struct tally tally = enter(now);
   if (is_running(now->flow, token)) stop_step(now, tally);
   if (slot_close(now->flows, token)) {

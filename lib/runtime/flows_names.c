@@ -18,7 +18,8 @@ __attribute__((cold)) static void publish(struct stage_flows *flows, struct stag
   atomic_store(&entry->ready, 1);
 }
 
-uint32_t flow_name_find(struct stage_flows *flows, uint32_t flow, const char *name) {
+__attribute__((noinline)) uint32_t flow_name_find(struct stage_flows *flows, uint32_t flow,
+                                                  const char *name) {
   uint32_t first = flow == NO_FLOW ? 0 : STAGE_FLOWS;
   uint32_t count = flow == NO_FLOW ? STAGE_FLOWS : STAGE_STEPS - STAGE_FLOWS;
   uint64_t hash = hash_name(flow, name);

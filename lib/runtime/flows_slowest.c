@@ -44,8 +44,9 @@ static void raise_floor(struct stage_slow_flows *slowest) {
   RELAXED_STORE(slowest->floor_ns, floor);
 }
 
-void slowest_insert(struct stage_slow_flows *slowest, const struct stage_flow_trail *trail,
-                    duration_ns latency) {
+__attribute__((noinline)) void slowest_insert(struct stage_slow_flows *slowest,
+                                              const struct stage_flow_trail *trail,
+                                              duration_ns latency) {
   for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
     struct candidate fastest = find_fastest(slowest);
     if (!fastest.entry || fastest.latency_ns >= latency) return;
