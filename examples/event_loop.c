@@ -12,7 +12,7 @@
 #include <unistd.h>
 #include <uv.h>
 
-enum { MISS_EVERY = 40, REQUEST_GAP_NS = 1500000 };
+enum { MISS_EVERY = 50 };
 
 /* Stands for about `micros` of real work, all on the line that uses it. */
 #define WORK(micros)                                                                               \
@@ -41,14 +41,20 @@ static void queue(struct request *request, uv_work_cb in_pool, uv_after_work_cb 
   check(uv_queue_work(server.loop, &request->work, in_pool, back_in_loop), "queue work");
 }
 
-/* The most work of all, but nobody waits for it. */
-static void audit(uv_work_t *work) {
-  (void)work;
-  WORK(500);
+static void send_to_client(struct request *request) {
+  uv_buf_t text = uv_buf_init((char *)&request->page, sizeof request->page);
+  check(uv_udp_try_send(&server, &text, 1, (struct sockaddr *)&request->client), "send");
 }
 
-static void forget(uv_work_t *work, int status) {
-  (void)status;
+/* The most work of all, but it comes after the reply. */
+static void audit(uv_work_t *work) {
+  (void)work;
+  WORK(450);
+}
+
+static void send_receipt(uv_work_t *work, int status) {
+  check(status, "audit");
+  send_to_client(work->data);
   free(work->data);
 }
 
@@ -56,10 +62,9 @@ static void reply(uv_work_t *work, int status) {
   struct request *request = work->data;
   check(status, "render a page");
   CAUSAL_FLOW_STEP(request->flow, "reply");
-  uv_buf_t text = uv_buf_init((char *)&request->page, sizeof request->page);
-  uv_udp_try_send(&server, &text, 1, (struct sockaddr *)&request->client);
+  send_to_client(request);
   CAUSAL_FLOW_END(request->flow);
-  check(uv_queue_work(server.loop, work, audit, forget), "queue work");
+  check(uv_queue_work(server.loop, work, audit, send_receipt), "queue work");
 }
 
 /* Every request waits for this. */
@@ -107,14 +112,15 @@ static void receive(uv_udp_t *handle, ssize_t size, const uv_buf_t *buffer,
     queue(request, render, reply);
 }
 
+/* Asks for the next page once it has both the reply and the receipt for the last. */
 static void run_client(void *address) {
   int line = socket(AF_INET, SOCK_DGRAM, 0);
   if (line < 0 || connect(line, address, sizeof(struct sockaddr_in)))
     check(uv_translate_sys_error(errno), "connect");
   for (uint32_t page = 1, answer = 0;; page++) {
     send(line, &page, sizeof page, 0);
-    nanosleep(&(struct timespec){.tv_nsec = REQUEST_GAP_NS}, NULL);
-    while (recv(line, &answer, sizeof answer, MSG_DONTWAIT) > 0) continue;
+    recv(line, &answer, sizeof answer, 0);
+    recv(line, &answer, sizeof answer, 0);
   }
 }
 
