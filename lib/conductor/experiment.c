@@ -78,7 +78,8 @@ instant_ns experiment_next_check(struct experimenter *experimenter, instant_ns n
   if (now < experimenter->closes_ns)
     return experimenter->closes_ns + (any_point ? awaited_ns + SOONEST_CHECK : 0);
   int64_t flow_ends = flow_recorder_ends(experimenter->recorder->flows, experimenter->number);
-  if (flow_ends >= 0 && flow_ends < FEWEST_FLOW_ENDS)
+  bool starves_points = any_point && now - experimenter->opens_ns > experimenter->longest_period_ns;
+  if (flow_ends >= 0 && flow_ends < FEWEST_FLOW_ENDS && !starves_points)
     awaited_ns = ns_max(awaited_ns, (now - experimenter->opens_ns) / (flow_ends + 4));
   if (!awaited_ns) return 0;
   /* Near 100%, virtual time can all but stop, and the visit may never come. */

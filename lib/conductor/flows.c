@@ -6,6 +6,8 @@
 
 /* A flow that has not ended in this many windows no longer makes one longer. */
 enum { ACTIVE_WINDOWS = 4 };
+/* Once one flow has ended this often in a window, rarer flows no longer hold the window open. */
+enum { AMPLE_ENDS = 16 };
 
 struct flow_recorder {
   struct stage_flows *stage;
@@ -158,6 +160,7 @@ int64_t flow_recorder_ends(struct flow_recorder *recorder, uint32_t window) {
     if (!learn_flow(recorder, flow) || recorder->quiet_windows[flow] >= ACTIVE_WINDOWS) continue;
     int64_t ends = lanes_count(recorder->stage, window_place(flow, window) +
                                                     offsetof(struct stage_histogram, count));
+    if (ends >= AMPLE_ENDS) return ends;
     if (fewest < 0 || ends < fewest) fewest = ends;
   }
   return fewest;

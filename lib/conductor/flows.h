@@ -18,7 +18,8 @@ void flow_recorder_update(struct flow_recorder *recorder);
 uint32_t flow_recorder_step(struct flow_recorder *recorder, uint32_t stage_step);
 
 /* The fewest ends so far in `window` among the active flows, or -1 if none is active. A flow is
- * active unless it has ended nowhere in the last several windows. Cheap enough for each poll. */
+ * active unless it has ended nowhere in the last several windows. Once one has ended many times,
+ * gives that count instead, so that a rare flow starves no other. Cheap enough for each poll. */
 int64_t flow_recorder_ends(struct flow_recorder *recorder, uint32_t window);
 
 /* Appends to `run->measurements` one for each flow that ended in `window`, returns how many, and

@@ -65,6 +65,12 @@ def test_a_flow_is_a_point_with_predictions(journey, metric):
     assert line["impact"]["low"] < line["impact"]["program_speedup"] < line["impact"]["high"]
 
 
+def test_a_rare_flow_does_not_starve_a_point(causal):
+    causal("run", "---", causal.compile(f"{PROGRAMS}/flow_once.c"))
+    item = next(point for point in causal.json("report")["points"] if point["name"] == "item")
+    assert "flow_once.c" in item["lines"][0]["location"]
+
+
 def test_the_slowest_flows_become_a_trace(journey):
     events = json.loads(journey("export", "--format", "trace").stdout)["traceEvents"]
     assert sum(event["name"] == "serve" for event in events) == 10

@@ -160,6 +160,19 @@ START_TEST(a_flow_counts_in_the_window_of_its_end) {
   rig_finish(&rig);
 }
 
+START_TEST(a_rare_flow_holds_no_window_open_for_a_busy_one) {
+  rig_init(&rig);
+  uint64_t rare = flow_begin_at(at(&rig, 2, 0), "start-up");
+  flow_end_at(at(&rig, 2, 1), rare);
+  rig.window = 1;
+  for (instant_ns i = 0; i < 16; i++) {
+    ck_assert_int_eq(flow_recorder_ends(rig.recorder, 1), 0);
+    rig_request(&rig, 1000 * i, 0);
+  }
+  ck_assert_int_eq(flow_recorder_ends(rig.recorder, 1), 16);
+  rig_finish(&rig);
+}
+
 START_TEST(the_slowest_are_kept_step_by_step) {
   rig_init(&rig);
   for (int i = 0; i < 1000; i++) rig_request(&rig, i * MILLISECOND, i * 37 % 1000);
@@ -249,6 +262,7 @@ UNIT_MAIN("flows", an_unused_stage_records_nothing, a_chain_splits_into_waiting_
           turning_to_another_flow_stops_the_step, misuse_is_counted_even_once_the_slot_is_reused,
           made_up_tokens_change_nothing, a_full_table_drops_new_flows_then_forgotten_ones,
           names_beyond_the_limit_are_counted, a_flow_counts_in_the_window_of_its_end,
-          the_slowest_are_kept_step_by_step, a_long_flow_keeps_its_counts_but_not_its_whole_trail,
+          a_rare_flow_holds_no_window_open_for_a_busy_one, the_slowest_are_kept_step_by_step,
+          a_long_flow_keeps_its_counts_but_not_its_whole_trail,
           samples_fall_to_the_innermost_line_of_their_step, racing_threads_lose_no_count,
           a_process_that_dies_in_a_lane_stops_nobody)
