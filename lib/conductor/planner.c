@@ -10,6 +10,11 @@
 /* Where work piles up in deep queues, only longer windows tell it from progress. */
 #define LONGEST_NOISY_WINDOW (700 * MILLISECOND)
 #define NOISY_SHARE 0.025
+/* A flow's latency shows its queue, so longer windows only let the machine drift between them. */
+#define LATENCIES_PER_WINDOW 64
+#define SHORTEST_FLOW_WINDOW (70 * MILLISECOND)
+/* A line that few requests run can set their tail, far beyond its share of the time. */
+#define TAIL_LEVERAGE 10
 #define LONGEST_SETTLING (70 * MILLISECOND)
 #define FREE_SLOWDOWN (5 * MILLISECOND)
 #define CURVES_AFTER (4 * SECOND)
@@ -76,6 +81,17 @@ static void learn_point(struct planner *planner, GHashTable *targets, const GArr
   }
 }
 
+static duration_ns flow_window(const GArray *points) {
+  duration_ns window_ns = 0;
+  for (guint i = 0; i < points->len; i++) {
+    const struct point_prediction *point = &g_array_index(points, struct point_prediction, i);
+    if (point->kind != POINT_FLOW) return 0;
+    double needed_ns = LATENCIES_PER_WINDOW * MIN(point->baseline_ns, SECOND);
+    window_ns = ns_max(window_ns, ns_max((duration_ns)needed_ns, SHORTEST_FLOW_WINDOW));
+  }
+  return window_ns;
+}
+
 void planner_learn(struct planner *planner, const struct run *run,
                    const struct predictions *predictions) {
   g_autoptr(GHashTable) targets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -92,10 +108,12 @@ void planner_learn(struct planner *planner, const struct run *run,
     const struct point_prediction *point =
         &g_array_index(predictions->points, struct point_prediction, i);
     learn_point(planner, targets, point->lines);
+    planner->has_flows |= point->kind == POINT_FLOW;
     tested |= point->lines->len > 0;
     unsettled |= point->lines->len && !point->settled;
   }
   planner->settled = tested && !unsettled;
+  planner->flow_window_ns = flow_window(predictions->points);
   planner->noisy =
       predictions->points->len &&
       g_array_index(predictions->points, struct point_prediction, 0).noise > NOISY_SHARE;
@@ -106,10 +124,11 @@ static double worth_of(struct planner *planner, const struct candidate *candidat
   double tries = 1.0 + belief->experiments + belief->planned;
   if (planner->guided) return 1 / tries;
   /* A line cannot matter more than its time allows. */
-  double doubt =
-      belief->experiments ? MIN(belief->doubt, candidate->most_points) : candidate->most_points;
+  double most_points = candidate->most_points;
+  if (planner->has_flows) most_points = MIN(TAIL_LEVERAGE * most_points, IMPACT_SPEEDUP);
+  double doubt = belief->experiments ? MIN(belief->doubt, most_points) : most_points;
   /* No verdict rests on one experiment, however quiet the machine seemed. */
-  if (belief->experiments < 3) doubt = MAX(doubt, candidate->most_points / (2 * tries));
+  if (belief->experiments < 3) doubt = MAX(doubt, most_points / (2 * tries));
   return doubt / pow(tries, 0.35) / (1 + belief->planned);
 }
 
@@ -143,6 +162,7 @@ static struct plan time_plan(struct planner *planner, const struct situation *si
   duration_ns window_ns =
       (duration_ns)((double)situation->elapsed_ns / (windows_per_rival * (rivals + 1)));
   if (situation->launch_ns) window_ns = ns_min(window_ns, situation->launch_ns / 8);
+  if (planner->flow_window_ns) window_ns = ns_min(window_ns, planner->flow_window_ns);
   window_ns =
       ns_clamp(window_ns, SHORTEST_WINDOW, planner->noisy ? LONGEST_NOISY_WINDOW : LONGEST_WINDOW);
   window_ns = (duration_ns)((double)window_ns * g_rand_double_range(planner->random, 0.85, 1.15));

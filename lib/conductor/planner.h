@@ -28,7 +28,8 @@ struct planner {
   GArray *beliefs; /* for each target */
   GRand *random;
   uint32_t since_baseline, experiments;
-  bool settled, noisy;
+  bool settled, noisy, has_flows;
+  duration_ns flow_window_ns; /* long enough for every flow; 0 if some point is not a flow */
 };
 
 void planner_init(struct planner *planner, const GArray *speedups, double budget, bool guided,
