@@ -145,7 +145,10 @@ bool experiment_end(struct experimenter *experimenter, instant_ns now) {
         point_watch_measure(experimenter->points, i, experimenter->number, &measurement))
       g_array_append_val(run->measurements, measurement);
   }
-  if (now > experimenter->opens_ns) {
+  if (LOAD(experimenter->stage->flows.used) &&
+      stall_watch_update(&experimenter->stalls, stolen_time_read(now))) {
+    flow_recorder_discard_window(experimenter->recorder->flows, experimenter->number);
+  } else if (now > experimenter->opens_ns) {
     duration_ns wall_ns = now - experimenter->opens_ns;
     double credit_ns = (double)credit_since_start(experimenter) * (double)wall_ns /
                        (double)(now - experimenter->began_ns);

@@ -5,6 +5,7 @@
 #include "conductor/point_watch.h"
 #include "conductor/rates.h"
 #include "conductor/recorder.h"
+#include "conductor/stalls.h"
 
 struct experimenter {
   struct stage *stage;
@@ -13,6 +14,7 @@ struct experimenter {
   struct recorder *recorder;
   struct point_watch *points;
   struct rate_table rates;
+  struct stall_watch stalls;
   instant_ns run_began_ns;
 
   bool running;

@@ -5,7 +5,7 @@ conductor = declare_dependency(dependencies: conductor_needs,
     'named_points_advice.c', 'sampled_functions.c', 'surveyor.c',
     'advice.c', 'binaries.c', 'conductor.c', 'experiment.c', 'flows.c', 'flows_stage.c',
     'notes.c', 'perf_probe.c', 'places.c', 'planner.c', 'point_watch.c', 'rates.c', 'recorder.c',
-    'sources.c', 'stage_file.c',
+    'sources.c', 'stage_file.c', 'stalls.c',
     dependencies: conductor_needs))
 causal_conductor = executable('causal-conductor', 'main.c', 'voice.c', dependencies: conductor,
   install: true, install_dir: get_option('libdir') / 'causal')
