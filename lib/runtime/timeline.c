@@ -182,8 +182,9 @@ static void pause_for_an_instant(struct thread *thread) {
   }
   struct stretch stretch = timeline_advance(thread, true);
   ledger_pay(&thread->ledger, stretch.ran_ns);
+  /* A pause needs no core, so time lost to the conductor or a hypervisor pays too. */
   if (stretch.away_ns)
-    come_back(thread, (struct stretch){.away_ns = stretch.away_ns}, ABSENCE_PREEMPTED);
+    come_back(thread, (struct stretch){.away_ns = stretch.away_ns}, ABSENCE_WAITED);
 }
 
 void timeline_pay(struct thread *thread, enum pause_style style) {
