@@ -65,6 +65,14 @@ static bool is_awaited(const struct experimenter *experimenter, uint32_t point) 
          watched->period_ns <= experimenter->longest_period_ns;
 }
 
+/* Counts points that were first visited during the experiment, too. */
+static bool points_are_starved(const struct experimenter *experimenter, instant_ns now) {
+  if (now < experimenter->closes_ns + experimenter->plan.window_ns) return false;
+  for (uint32_t i = 0; i < experimenter->points->count; i++)
+    if (point_watch_is_active(&experimenter->points->points[i], now)) return true;
+  return false;
+}
+
 instant_ns experiment_next_check(struct experimenter *experimenter, instant_ns now) {
   duration_ns awaited_ns = 0;
   bool any_point = false;
@@ -78,8 +86,7 @@ instant_ns experiment_next_check(struct experimenter *experimenter, instant_ns n
   if (now < experimenter->closes_ns)
     return experimenter->closes_ns + (any_point ? awaited_ns + SOONEST_CHECK : 0);
   int64_t flow_ends = flow_recorder_ends(experimenter->recorder->flows, experimenter->number);
-  bool starves_points = any_point && now - experimenter->opens_ns > experimenter->longest_period_ns;
-  if (flow_ends >= 0 && flow_ends < FEWEST_FLOW_ENDS && !starves_points)
+  if (flow_ends >= 0 && flow_ends < FEWEST_FLOW_ENDS && !points_are_starved(experimenter, now))
     awaited_ns = ns_max(awaited_ns, (now - experimenter->opens_ns) / (flow_ends + 4));
   if (!awaited_ns) return 0;
   /* Near 100%, virtual time can all but stop, and the visit may never come. */
