@@ -107,7 +107,7 @@ static inline struct sigaction action_of(int number) {
 
 /* Runs `body` with each signal that a profiler might take for itself, and with one other. */
 static inline void with_each_signal(void (*body)(int)) {
-  const int numbers[] = {SIGTRAP, SIGPROF, SIGRTMAX, SIGUSR1};
+  const int numbers[] = {SIGTRAP, SIGPROF, SIGRTMIN, SIGUSR1};
   for (int i = 0; i < 4; i++) body(numbers[i]);
 }
 
