@@ -11,7 +11,7 @@
 /* Far ahead of the real clock, which the conductor then never prefers. */
 #define START (INT64_C(1) << 56)
 enum { MOST_MOVES = 400, BURST_SAMPLES = 8 };
-enum move { SCRIBBLE, FILL, SAMPLE, VISIT, FLOW, TICK, RELAUNCH, CONCLUDE, MOVES };
+enum move { SCRIBBLE, FILL, SAMPLE, VISIT, FLOW, TICK, RELAUNCH, CONCLUDE, SPRAY, MOVES };
 
 struct play {
   const uint8_t *data;
@@ -60,15 +60,38 @@ static const struct region {
     {offsetof(struct stage, ring.slots), offsetof(struct stage_slot, sample.frames[4])},
 };
 
+/* The last region follows the newest sample, since the conductor reads each only once. */
+static char *start_of(const struct play *play, size_t region) {
+  uint64_t newest = (play->stage->ring.written - 1) % play->conductor->file.settings.ring_slots;
+  return (char *)play->stage + regions[region].offset +
+         (region == G_N_ELEMENTS(regions) - 1 ? newest * sizeof(struct stage_slot) : 0);
+}
+
 static void scribble(struct play *play, bool fill) {
-  struct region region = regions[take(play, 1) % G_N_ELEMENTS(regions)];
-  size_t offset = take(play, 3) * sizeof(uint32_t) % region.size;
+  size_t region = take(play, 1) % G_N_ELEMENTS(regions);
+  size_t offset = take(play, 3) * sizeof(uint32_t) % regions[region].size;
   uint64_t value = take(play, sizeof value);
   size_t length = fill ? take(play, 2) : sizeof(uint32_t) << take(play, 1) % 2;
-  char *bytes = (char *)play->stage + region.offset + offset;
-  length = MIN(length, region.size - offset);
+  char *bytes = start_of(play, region) + offset;
+  length = MIN(length, regions[region].size - offset);
   for (size_t done = 0; done < length; done += sizeof value)
     memcpy(bytes + done, &value, MIN(sizeof value, length - done));
+}
+
+/* A conductor is slow to run, so this tries many values at once: those beside a power of two. */
+static void spray(struct play *play) {
+  size_t region = take(play, 1) % G_N_ELEMENTS(regions);
+  g_autoptr(GRand) random = g_rand_new_with_seed((guint32)take(play, 2));
+  size_t words = regions[region].size / sizeof(uint32_t);
+  for (size_t count = 1 + MIN(take(play, 1), words / 4); count--;) {
+    size_t offset = g_rand_int(random) % words * sizeof(uint32_t);
+    int bit = g_rand_boolean(random) ? 63 : g_rand_int_range(random, 0, 63);
+    uint64_t value = (UINT64_C(1) << bit) - g_rand_int_range(random, 0, 2);
+    if (g_rand_int_range(random, 0, 4) == 0) value = -value;
+    memcpy(start_of(play, region) + offset, &value,
+           MIN(offset % sizeof value ? sizeof(uint32_t) : sizeof value,
+               regions[region].size - offset));
+  }
 }
 
 /* The one module is a tiny library, so that samples have real lines that are quick to read. */
@@ -129,6 +152,7 @@ static void end_flows(struct play *play) {
 
 static void make_move(struct play *play, enum move move) {
   if (move == SCRIBBLE || move == FILL) scribble(play, move == FILL);
+  if (move == SPRAY) spray(play);
   if (move == SAMPLE) sample(play);
   if (move == VISIT) visit(play);
   if (move == FLOW) end_flows(play);

@@ -47,12 +47,12 @@ static struct tally plan_many(struct rig *rig, int count) {
 }
 
 /* `impacts` come best first, and each rests on ten experiments. */
-static void teach(struct rig *rig, const struct estimate *impacts, bool settled) {
+static void teach(struct rig *rig, const struct estimate *impacts, uint32_t count, bool settled) {
   struct profile *profile = profile_new();
   struct run *run = profile_add_run(profile, "run");
   g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct line_prediction));
   g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(struct point_prediction));
-  for (uint32_t i = 0; i < rig->candidates->len; i++) {
+  for (uint32_t i = 0; i < count; i++) {
     add_target(run, "work", "app.c", i + 1, 100);
     add_entry(lines, &(struct line_prediction){TARGET_LINE, "app.c", "work", "", i + 1,
                                                .experiments = 10, .impact = impacts[i],
@@ -112,7 +112,7 @@ START_TEST(given_speedups_take_turns) {
 START_TEST(time_goes_where_the_ranking_is_in_doubt) {
   struct rig rig;
   RIG(&rig, 40, 40, 40, 40);
-  teach(&rig, (struct estimate[]){{35, 33, 37}, {15, 13, 17}, {14.5, 12.5, 16.5}, {0, -2, 2}},
+  teach(&rig, (struct estimate[]){{35, 33, 37}, {15, 13, 17}, {14.5, 12.5, 16.5}, {0, -2, 2}}, 4,
         false);
   struct tally tally = plan_many(&rig, 60);
   ck_assert_int_gt(MIN(tally.targets[1], tally.targets[2]), 2 * tally.targets[0]);
@@ -124,7 +124,7 @@ START_TEST(time_goes_where_the_ranking_is_in_doubt) {
 START_TEST(once_settled_only_lines_that_matter_get_curves) {
   struct rig rig;
   RIG(&rig, 40, 40);
-  teach(&rig, (struct estimate[]){{35, 34, 36}, {0, -1, 1}}, true);
+  teach(&rig, (struct estimate[]){{35, 34, 36}, {0, -1, 1}}, 2, true);
   ck_assert(rig.planner.settled);
   int curves[101] = {0};
   for (int i = 0; i < 60; i++) {
