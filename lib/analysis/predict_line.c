@@ -39,7 +39,7 @@ static double weight_of(const struct point_context *point, const struct pooled_l
                         const struct trial *trials, uint32_t count) {
   if (point->imported) return 1;
   if (point->visits > 0 && line->measured_ns > 0)
-    return line->measured_ns / point->visits / point->trials->cost_ns;
+    return line->measured_ns / point->visits / point->trials->steady_cost_ns;
   double time_ns = 0, expected_ns = 0;
   for (uint32_t i = 0; i < count; i++) {
     time_ns += trials[i].credit_ns * 100 / trials[i].speedup;

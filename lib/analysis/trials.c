@@ -5,6 +5,8 @@
 /* With nothing to judge by, take a window's cost to be uncertain by this share. */
 #define ASSUMED_NOISE 0.1
 #define OUTLIER_DEVIATIONS 2.5
+/* Slow windows that add more than this share to a run are taken to be the program's own. */
+#define MOST_DISTURBANCE 0.05
 /* The median of a squared standard normal variable. */
 #define MEDIAN_SQUARE 0.4549
 
@@ -141,6 +143,8 @@ void trials_compare(struct trials *trials) {
   measure_noise(trials);
   discount_outliers(trials);
   trials->cost_ns = pooled_cost(trials, 0, count, false);
+  trials->steady_cost_ns = CLAMP(pooled_cost(trials, 0, count, true),
+                                 (1 - MOST_DISTURBANCE) * trials->cost_ns, trials->cost_ns);
   for (uint32_t i = 0; i < trials->trials->len; i++) {
     struct trial *trial = &g_array_index(trials->trials, struct trial, i);
     if (!trial->baseline_count) { /* its run has none: borrow from the runs beside it */

@@ -24,7 +24,8 @@ struct trial {
 
 struct trials {
   GArray *baselines, *trials;
-  double cost_ns; /* of a visit with no speedup, on average */
+  double cost_ns;        /* of a visit with no speedup, on average */
+  double steady_cost_ns; /* the same, without what was likely the machine's doing */
   /* The variance of a window's cost, for each nanosecond of it: plain, and without outliers. */
   double noise, steady_noise;
   double noise_freedom;
