@@ -4,7 +4,6 @@ project('causal', 'c', version: '0.1.0', license: 'MIT', meson_version: '>= 0.61
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-Wshadow', '-Wno-missing-field-initializers', language: 'c')
 includes = include_directories('.', 'include', 'lib')
-glob = ['sh', '-c', 'for f in "$@"; do for g in $f; do [ -e "$g" ] && echo "$g"; done; done; true', '-']
 
 glib = [dependency('glib-2.0'), dependency('gio-2.0')]
 jansson = dependency('jansson')

@@ -16,5 +16,5 @@ enum { EXIT_USAGE = 2 };
   ROW(points, "suggest progress points for an unmodified program")                                 \
   ROW(doctor, "check this machine, and a program")
 
-#define DECLARE_COMMAND(name, summary) __attribute__((weak)) int command_##name(int argc, char **argv);
+#define DECLARE_COMMAND(name, summary) int command_##name(int argc, char **argv);
 COMMANDS(DECLARE_COMMAND)

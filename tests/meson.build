@@ -11,9 +11,14 @@ runtime_parts = static_library('runtime_parts', '../lib/runtime/credit.c', '../l
   '../lib/runtime/flows_names.c', '../lib/runtime/flows_slots.c', '../lib/runtime/flows_slowest.c',
   '../lib/runtime/ledger.c', dependencies: profile)
 
-foreach source : run_command(glob, 'unit/test_*.c', check: true).stdout().split()
-  name = import('fs').stem(source)
-  test(name, executable(name, source, dependencies: [check, conductor, formats, unwind],
-    link_with: runtime_parts, c_args: '-DTESTS_DIR="@0@"'.format(meson.current_source_dir())), suite: 'unit')
+units = [
+  'credit', 'debuginfo', 'diff', 'flows', 'flows_planner', 'flows_record', 'hotspots', 'intervals',
+  'ledger', 'overview', 'percentiles', 'planner', 'profile', 'run_options', 'stalls', 'survey',
+  'unwind']
+foreach unit : units
+  name = 'test_' + unit
+  program = executable(name, 'unit' / name + '.c', dependencies: [check, conductor, formats, unwind],
+    link_with: runtime_parts, c_args: '-DTESTS_DIR="@0@"'.format(meson.current_source_dir()))
+  test(name, program, suite: 'unit')
 endforeach
 executable('debuginfo_probe', 'tools/debuginfo_probe.c', dependencies: debuginfo)

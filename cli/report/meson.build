@@ -1,1 +1,1 @@
-cli_generated += import('gnome').compile_resources('page', 'page.gresource.xml', source_dir: 'page')
+report_page = import('gnome').compile_resources('page', 'page.gresource.xml', source_dir: 'page')
