@@ -145,5 +145,8 @@ bool predict_line(const struct point_context *point, const struct pooled_line *l
     out->impact = point->quantile == 0 ? estimate_mean(point, line, trials, count, IMPACT_SPEEDUP)
                                        : impact_from_nearest(out->curve);
   out->verdict = count > 1 ? judge(out->impact) : VERDICT_UNSURE;
+  /* Pausing a thread that only spins holds up its answer, which looks like harm. */
+  if (out->verdict == VERDICT_HARMFUL && out->doubts & DOUBT_SPINNING)
+    out->verdict = VERDICT_UNSURE;
   return true;
 }

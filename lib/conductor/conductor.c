@@ -198,7 +198,8 @@ static struct plan make_plan(struct conductor *conductor, instant_ns now) {
   learn(conductor, now);
   g_autoptr(GArray) candidates = list_candidates(conductor, now);
   struct situation situation = {candidates, elapsed(conductor, now), conductor->launch_ns,
-                                (duration_ns)conductor->experimenter.slowdown_ns};
+                                (duration_ns)conductor->experimenter.slowdown_ns,
+                                conductor->crowding > 0.3};
   return planner_next(&conductor->planner, &situation);
 }
 
@@ -231,10 +232,16 @@ static void write_out(struct conductor *conductor, bool everything, instant_ns n
     note_add(conductor->run, "write-failed", "%s", error->message);
 }
 
+static void watch_crowding(struct conductor *conductor) {
+  int64_t runners = stage_runners(&conductor->file.stage->ledger, conductor->file.settings.cores);
+  conductor->crowding += ((runners > g_get_num_processors()) - conductor->crowding) / 16;
+}
+
 /* Returns whether some point is being visited. */
 static bool observe(struct conductor *conductor, instant_ns now) {
   STORE(conductor->file.stage->experiment.expires_ns, now + EXPIRY);
   choose_sampler(conductor);
+  watch_crowding(conductor);
   named_points_search(&conductor->named_points);
   if (!conductor->surveyor) counter_watches_update(&conductor->counter_watches);
   breakpoints_refine_cost(&conductor->breakpoints);
@@ -259,6 +266,9 @@ void conductor_launch(struct conductor *conductor, instant_ns now) {
   conductor->launched = true;
   conductor->progressing = false;
   point_watch_restart(&conductor->points);
+  /* Threads that the last launch's exit cut short never left their cores. */
+  for (uint32_t i = 0; i < MIN(conductor->file.settings.cores, STAGE_CORES); i++)
+    STORE(conductor->file.stage->ledger.cores[i].runners, 0);
   STORE(conductor->file.stage->experiment.expires_ns, now + EXPIRY);
   if (!conductor->options->words.end_to_end) return;
   perf_probe_wait(&conductor->probe);

@@ -35,7 +35,8 @@ struct conductor {
   instant_ns launched_ns, learn_ns, flush_ns;
   duration_ns ended_wall_ns, launch_ns; /* of earlier launches: in all, and the last one's */
   uint32_t experiments;
-  char *headline; /* the best line so far, or NULL */
+  double crowding; /* how often, lately, more threads wanted to run than there are cores */
+  char *headline;  /* the best line so far, or NULL */
 };
 
 /* `options` must outlive it. `pid` stands for %p. */

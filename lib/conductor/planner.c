@@ -7,7 +7,8 @@
  * as the run goes on, and the early ones come to count for little. */
 #define SHORTEST_WINDOW (8 * MILLISECOND)
 #define LONGEST_WINDOW (200 * MILLISECOND)
-/* Where work piles up in deep queues, only longer windows tell it from progress. */
+/* Where threads take turns on the cores, work piles up in queues, and only longer windows tell that
+ * from progress. Other noise is mostly drift, which longer windows make worse. */
 #define LONGEST_NOISY_WINDOW (700 * MILLISECOND)
 #define NOISY_SHARE 0.025
 /* A flow's latency shows its queue, so longer windows only let the machine drift between them. */
@@ -158,13 +159,14 @@ static uint32_t count_rivals(const struct planner *planner, const GArray *candid
 
 static struct plan time_plan(struct planner *planner, const struct situation *situation,
                              uint32_t rivals) {
-  double windows_per_rival = (planner->guided ? 4 : 8) / (planner->noisy ? 2.5 : 1);
+  bool piles_up = planner->noisy && situation->crowded;
+  double windows_per_rival = (planner->guided ? 4 : 8) / (piles_up ? 2.5 : 1);
   duration_ns window_ns =
       (duration_ns)((double)situation->elapsed_ns / (windows_per_rival * (rivals + 1)));
   if (situation->launch_ns) window_ns = ns_min(window_ns, situation->launch_ns / 8);
   if (planner->flow_window_ns) window_ns = ns_min(window_ns, planner->flow_window_ns);
   window_ns =
-      ns_clamp(window_ns, SHORTEST_WINDOW, planner->noisy ? LONGEST_NOISY_WINDOW : LONGEST_WINDOW);
+      ns_clamp(window_ns, SHORTEST_WINDOW, piles_up ? LONGEST_NOISY_WINDOW : LONGEST_WINDOW);
   window_ns = (duration_ns)((double)window_ns * g_rand_double_range(planner->random, 0.85, 1.15));
   return (struct plan){NO_INDEX, 0, ns_min(window_ns / 4, LONGEST_SETTLING), window_ns};
 }

@@ -19,6 +19,7 @@ struct situation {
   duration_ns elapsed_ns;   /* of profiling, over all launches */
   duration_ns launch_ns;    /* how long a launch lasts; 0 until one has ended */
   duration_ns slowdown_ns;  /* that experiments have caused */
+  bool crowded;             /* more threads want to run than there are cores */
 };
 
 struct planner {

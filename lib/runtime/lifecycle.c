@@ -19,7 +19,7 @@ THREAD_LOCAL struct thread *current_thread;
 
 /* What a fork's child needs from the state that the fork wipes. */
 static THREAD_LOCAL struct {
-  duration_ns settled_ns;
+  struct descent descent;
   struct unwind_bounds stack;
   uint32_t routine;
 } heirloom;
@@ -27,13 +27,13 @@ static THREAD_LOCAL struct {
 static pthread_key_t exit_key;
 static bool have_exit_key;
 
-static void start(struct thread *thread, duration_ns settled_ns) {
+static void start(struct thread *thread, struct descent descent) {
   thread_enter(thread);
   thread->tid = (int32_t)SYSTEM(SYS_gettid);
   current_thread = thread;
   if (have_exit_key) pthread_setspecific(exit_key, thread);
   signal_stack_install(thread_memory_stack(thread), THREAD_STACK_BYTES);
-  timeline_start(thread, settled_ns);
+  timeline_start(thread, descent);
   thread->active = true;
   if (!LOAD(the_stage->experiment.closed)) sampler_start(thread);
   breakpoints_poll(thread);
@@ -83,14 +83,14 @@ void lifecycle_adopt_first_thread(void) {
         (struct unwind_bounds){(uintptr_t)__libc_stack_end - size, (uintptr_t)__libc_stack_end};
   }
   signals_adopt_thread(false);
-  start(thread, LOAD(the_stage->ledger.total_ns));
+  start(thread, timeline_descent(NULL));
 }
 
 void lifecycle_before_fork(void) {
   struct thread *thread = thread_if_free();
   if (thread) call_pass(thread, NULL);
   if (!current_thread) return;
-  heirloom.settled_ns = current_thread->ledger.settled_ns;
+  heirloom.descent = timeline_descent(current_thread);
   heirloom.stack = current_thread->stack;
   heirloom.routine = current_thread->routine;
 }
@@ -102,7 +102,7 @@ void lifecycle_after_fork_in_child(void) {
   memset(thread, 0, sizeof *thread);
   thread->stack = heirloom.stack;
   thread->routine = heirloom.routine + 1;
-  start(thread, heirloom.settled_ns);
+  start(thread, heirloom.descent);
 }
 
 static size_t stack_bytes(const pthread_attr_t *attributes) {
@@ -117,6 +117,12 @@ static size_t stack_bytes(const pthread_attr_t *attributes) {
   return size;
 }
 
+static uint32_t count_birth(struct thread *parent) {
+  if (parent->waits_at_birth != parent->timeline.waits) parent->births = 0;
+  parent->waits_at_birth = parent->timeline.waits;
+  return parent->births++;
+}
+
 struct thread *lifecycle_prepare_thread(void *(*routine)(void *), void *argument,
                                         const pthread_attr_t *attributes, const void *site) {
   if (!the_stage || !have_exit_key) return NULL;
@@ -127,9 +133,10 @@ struct thread *lifecycle_prepare_thread(void *(*routine)(void *), void *argument
     note_trouble(TROUBLE_NO_MEMORY);
     return NULL;
   }
-  thread->birth = (struct birth){routine, argument, stack_bytes(attributes),
-                                 signals_blocked_for_new_thread(attributes)};
-  thread->ledger.settled_ns = parent ? parent->ledger.settled_ns : LOAD(the_stage->ledger.total_ns);
+  thread->birth =
+      (struct birth){routine, argument, stack_bytes(attributes),
+                     signals_blocked_for_new_thread(attributes), parent ? count_birth(parent) : 0};
+  thread->birth.descent = timeline_descent(parent);
   return thread;
 }
 
@@ -145,7 +152,7 @@ void *lifecycle_run_thread(void *prepared) {
     thread->stack = (struct unwind_bounds){low, (uintptr_t)pthread_self()};
   thread->routine = (uintptr_t)birth.routine & 0xfff;
   signals_adopt_thread(birth.blocks_samples);
-  start(thread, thread->ledger.settled_ns);
+  start(thread, birth.descent);
   errno = saved_errno;
   return birth.routine(birth.argument);
 }

@@ -9,6 +9,8 @@ enum { OUR_TIMER = 0x63617573 };
 #define SILENT_CONDUCTOR SECOND
 /* A thread is restless if it runs for less than this between waits. */
 #define RESTLESS_RUN (60 * MICROSECOND)
+/* Opening a perf event costs a tenth of this, so a thread has to last this long to get one. */
+#define YOUNGEST_FOR_PERF (1500 * MICROSECOND)
 #define JUDGING_TIME (12 * MILLISECOND)
 
 static duration_ns tick_ns = 4 * MILLISECOND;
@@ -52,7 +54,7 @@ static void stop_timer(struct sampler *sampler) {
 }
 
 void sampler_start(struct thread *thread) {
-  thread->sampler.perf_from_ns = thread->timeline.anchor_cpu_ns + tick_ns;
+  thread->sampler.perf_from_ns = thread->timeline.anchor_cpu_ns + YOUNGEST_FOR_PERF + tick_ns;
   start_timer(thread);
 }
 
@@ -142,6 +144,7 @@ bool sampler_adapt(struct thread *thread) {
       thread->timeline.anchor_cpu_ns >= sampler->perf_from_ns)
     stop_timer(sampler);
   if (sampler->page || sampler->perf_refused || wanted == SAMPLER_TIMER) return false;
+  if (clock_read(CLOCK_THREAD_CPUTIME_ID) < sampler->perf_from_ns - tick_ns) return false;
   /* No two threads share a period, so that none keeps step with the program's own loop. */
   duration_ns period_ns = ns_clamp(the_stage->settings.period_ns, 100 * MICROSECOND, SECOND);
   sampler->period_ns = period_ns + (duration_ns)(stage_mix((uint64_t)thread->timeline.seen_ns) %

@@ -43,6 +43,7 @@ struct timeline {
   bool overtime;                   /* it waits on after a timeout, which pays debt */
   uint32_t waits;                  /* that took it off the CPU, ever */
   duration_ns wait_cpu_ns;         /* the CPU time that one of them usually costs */
+  duration_ns overshoot_ns;        /* how late its pauses usually wake */
   duration_ns waited_ns, slept_ns; /* off the CPU, and not yet in a sample */
 };
 
@@ -86,12 +87,20 @@ struct point_tally {
   instant_ns reported_ns;
 };
 
+/* Where a new thread's virtual time starts. */
+struct descent {
+  duration_ns settled_ns;
+  instant_ns born_ns;
+};
+
 /* What a new thread is to run. */
 struct birth {
   void *(*routine)(void *);
   void *argument;
   size_t stack_bytes;
   bool blocks_samples; /* as far as the program knows */
+  uint32_t order;      /* among the threads that its parent started since it last waited */
+  struct descent descent;
 };
 
 /* All zero in the child of a fork, so that nothing of the parent's is used there. */
@@ -103,7 +112,8 @@ struct thread {
   uintptr_t call_frame;
   int32_t tid;
   uint32_t experiment;
-  uint32_t routine; /* stands for its start routine in segment keys */
+  uint32_t routine;                /* stands for its start routine in segment keys */
+  uint32_t births, waits_at_birth; /* of its latest children */
   uint8_t signs;
   bool visits_pending;
   struct ledger ledger;

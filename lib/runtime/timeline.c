@@ -12,9 +12,10 @@
 #define SHORTEST_ABSENCE (4 * MICROSECOND)
 /* Shorter absences outside a wrapper are not worth a system call to explain. */
 #define NOTABLE_ABSENCE (30 * MICROSECOND)
-/* A sleep ends up to this much late, so the end of a pause is spun. */
+/* A sleep ends late, by up to about this much, so the end of a pause is spun. */
 #define SLEEP_OVERSHOOT (200 * MICROSECOND)
 #define LONGEST_SPIN (3 * MILLISECOND)
+#define SHORTEST_SLEEP (20 * MICROSECOND)
 #define LONGEST_SLEEP (20 * MILLISECOND)
 /* A longer gap between two turns of a spin is a preemption, not a signal. */
 #define SPIN_GAP (60 * MICROSECOND)
@@ -38,10 +39,14 @@ static void read_both_clocks(struct thread *thread) {
   timeline->anchor_ns = timeline->seen_ns = clock_now();
 }
 
-void timeline_start(struct thread *thread, duration_ns settled_ns) {
-  thread->ledger = (struct ledger){.settled_ns = settled_ns, .thread = (uint32_t)thread->tid};
+void timeline_start(struct thread *thread, struct descent descent) {
+  thread->ledger =
+      (struct ledger){.settled_ns = descent.settled_ns, .thread = (uint32_t)thread->tid};
+  thread->timeline.overshoot_ns = SLEEP_OVERSHOOT / 2;
   read_both_clocks(thread);
-  timeline_settle(thread, (struct stretch){.away_ns = 1}, ABSENCE_SLEPT);
+  /* Since it was born it has been waiting for a core. */
+  duration_ns away_ns = ns_max(1, thread->timeline.seen_ns - descent.born_ns);
+  timeline_settle(thread, (struct stretch){.away_ns = away_ns}, ABSENCE_PREEMPTED);
 }
 
 /* Without a perf page only the CPU clock shows an absence. Reading it can preempt the thread, which
@@ -168,7 +173,9 @@ static void pause_by_sleeping(struct thread *thread, duration_ns length_ns) {
   thread->timeline.blocks++;
   duration_ns slept_ns = thread->timeline.seen_ns - before_ns;
   /* Waking late is mostly waiting for a core, which would have happened anyway. */
-  ledger_pay(&thread->ledger, ns_min(slept_ns, length_ns + SLEEP_OVERSHOOT));
+  duration_ns late_ns = ns_min(slept_ns - length_ns, SLEEP_OVERSHOOT);
+  ledger_pay(&thread->ledger, length_ns + late_ns);
+  if (late_ns > 0) thread->timeline.overshoot_ns += (late_ns - thread->timeline.overshoot_ns) / 8;
   come_back(thread, (struct stretch){.away_ns = slept_ns}, ABSENCE_SLEPT);
 }
 
@@ -194,15 +201,20 @@ void timeline_pay(struct thread *thread, enum pause_style style) {
   /* The bounds hold even if the program scribbles on the stage. */
   instant_ns give_up_ns =
       thread->timeline.seen_ns + (style == PAUSE_BRIEFLY ? LONGEST_SLEEP : 2 * SECOND);
-  duration_ns longest_spin_ns = style == PAUSE_ASLEEP ? SLEEP_OVERSHOOT * 5 / 4 : LONGEST_SPIN;
+  /* A sleeper's spin takes a core that is free in virtual time, so it is kept as short as can be.
+   */
+  bool asleep = style == PAUSE_ASLEEP;
+  duration_ns overshoot_ns = asleep ? thread->timeline.overshoot_ns : SLEEP_OVERSHOOT;
+  duration_ns longest_spin_ns = asleep ? overshoot_ns + SHORTEST_SLEEP : LONGEST_SPIN;
   do {
     if (owed_ns > longest_spin_ns)
-      pause_by_sleeping(thread, ns_min(owed_ns - SLEEP_OVERSHOOT, LONGEST_SLEEP));
+      pause_by_sleeping(thread, ns_min(owed_ns - overshoot_ns, LONGEST_SLEEP));
     else
       pause_for_an_instant(thread);
-    occupy_core(thread);
+    if (!asleep) occupy_core(thread);
     owed_ns = timeline_owed(thread);
   } while (owed_ns > NEGLIGIBLE_DEBT && thread->timeline.seen_ns < give_up_ns && thread->active);
+  if (asleep) occupy_core(thread);
 }
 
 void timeline_start_segment(struct thread *thread, const void *site, bool inside) {
@@ -210,7 +222,9 @@ void timeline_start_segment(struct thread *thread, const void *site, bool inside
   uint64_t place = ((uintptr_t)site & 0xfff) << 1 | inside;
   uint64_t general = stage_mix(place << 32 | thread->routine);
   uintptr_t depth = thread->stack.high - thread->guard;
-  uint64_t identity = sampler_thread_is_young(thread) ? 0 : (uint64_t)thread->tid;
+  /* A short thread has no past to learn from, but those born in its place before it do. */
+  uint64_t identity =
+      sampler_thread_is_young(thread) ? ~thread->birth.order : (uint32_t)thread->tid;
   /* Where waits go unseen, a segment's age says nothing about which line runs. */
   bool rated = thread->timeline.seen_ns >= thread->timeline.unseen_until_ns;
   duration_ns rated_ns = RATED_PERIODS * sampler_period(thread) * 1024 / 1000;

@@ -9,7 +9,13 @@ struct stretch {
   duration_ns ran_ns, away_ns;
 };
 
-void timeline_start(struct thread *thread, duration_ns settled_ns);
+/* What a thread that is started now inherits. `parent` may be NULL. */
+static inline struct descent timeline_descent(const struct thread *parent) {
+  return (struct descent){parent ? parent->ledger.settled_ns : LOAD(the_stage->ledger.total_ns),
+                          clock_now()};
+}
+
+void timeline_start(struct thread *thread, struct descent descent);
 
 /* Whether the thread has been off the CPU since it was last seen. Costs one load, and says false
  * where only a clock could tell. */

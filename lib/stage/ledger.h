@@ -26,6 +26,12 @@ struct stage_ledger {
 #define STORE(object, value) atomic_store_explicit(&(object), value, memory_order_relaxed)
 #define ADD(object, value) atomic_fetch_add_explicit(&(object), value, memory_order_relaxed)
 
+static inline int64_t stage_runners(const struct stage_ledger *ledger, uint32_t cores) {
+  int64_t runners = 0;
+  for (uint32_t i = 0; i < cores && i < STAGE_CORES; i++) runners += LOAD(ledger->cores[i].runners);
+  return runners;
+}
+
 static inline duration_ns stage_credit_released(const struct stage_ledger *ledger, uint32_t cores) {
   uint64_t credit_ns = 0;
   for (uint32_t i = 0; i < cores && i < STAGE_CORES; i++)
