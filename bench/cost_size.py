@@ -113,9 +113,10 @@ def start_redis(setup: Setup) -> Iterator[Row]:
     server = (setup.options.redis or built(REDIS) / "src/redis-server").resolve()
     port = free_port()
     command = [server, "--bind", "127.0.0.1", "--port", port, "--save", ""]
-    # The load generator gives up if the server is not listening yet.
-    load = ["sh", "-c", 'until "$@"; do sleep 0.01; done', "-", server.with_name("redis-benchmark"),
-            "-h", "127.0.0.1", "-p", port, "-q", "-l", "-t", "set"]
+    # The load generator hangs if the server is not listening yet.
+    script = 'until "$1" -p "$3" ping; do sleep 0.01; done; exec "$2" -p "$3" -q -l -t set'
+    load = ["sh", "-c", script, "-", server.with_name("redis-cli"),
+            server.with_name("redis-benchmark"), port]
     return conductor_rows(setup, "Redis", setup.under_causal(command, "--progress", "call:write"),
                           load, coz_start(setup, [server, "--version"], command))
 

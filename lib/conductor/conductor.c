@@ -16,6 +16,8 @@
 #define EXPIRY (500 * MILLISECOND)
 enum { RECENT_SAMPLES = 2048, FEWEST_SAMPLES = 8, KEPT_EXPERIMENTS = 2048 };
 enum { LARGEST_RECALL_BYTES = 8 << 20 };
+/* The wait between two analyses, against the time that one takes. */
+enum { TIMES_LEARNING = 250 };
 
 static struct run *start_run(struct profile *profile, char *const *command) {
   g_autofree char *id = g_strdup_printf("%08x%08x", g_random_int(), g_random_int());
@@ -167,7 +169,8 @@ static void learn(struct conductor *conductor, instant_ns now) {
   planner_learn(&conductor->planner, conductor->run, predictions);
   set_headline(conductor, predictions);
   predictions_free(predictions);
-  conductor->learn_ns = now + 200 * (clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns);
+  conductor->learn_ns =
+      now + TIMES_LEARNING * (clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns);
 }
 
 /* Choosing among lines that ran lately keeps experiments inside the phase that they belong to. */
@@ -234,7 +237,7 @@ static void write_out(struct conductor *conductor, bool everything, instant_ns n
 
 static void watch_crowding(struct conductor *conductor) {
   int64_t runners = stage_runners(&conductor->file.stage->ledger, conductor->file.settings.cores);
-  conductor->crowding += ((runners > g_get_num_processors()) - conductor->crowding) / 16;
+  conductor->crowding += ((runners > (int64_t)g_get_num_processors()) - conductor->crowding) / 16;
 }
 
 /* Returns whether some point is being visited. */

@@ -16,7 +16,7 @@ static bool sends(enum call_kind kind) { return kind == CALL_SEND || kind == CAL
 
 static void note_send(struct thread *thread, bool now_hot) {
   /* A hot site goes on sending unseen, until the next experiment. */
-  instant_ns until_ns = now_hot ? LOAD(the_stage->experiment.expires_ns) : thread->timeline.seen_ns;
+  instant_ns until_ns = now_hot ? INT64_MAX / 2 : thread->timeline.seen_ns;
   if (until_ns - LOAD(the_stage->status.last_send_ns) > SEND_RESOLUTION)
     STORE(the_stage->status.last_send_ns, until_ns);
 }
