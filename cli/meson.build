@@ -8,6 +8,7 @@ cli_sources = files(
   'diff/text.c', 'hotspots/command.c', 'hotspots/json.c', 'hotspots/text.c', 'points/show.c',
   'report/browser.c', 'report/findings.c', 'report/html.c', 'report/json.c', 'report/model.c',
   'report/page_data.c', 'report/request.c', 'report/sentences.c', 'report/text.c',
-  'run/arguments.c', 'run/launch.c', 'run/process_tree.c', 'run/status_line.c', 'run/supervise.c')
+  'run/arguments.c', 'run/launch.c', 'run/process_tree.c', 'run/status_line.c', 'run/supervise.c',
+  'run/witness.c')
 causal = executable('causal', cli_sources, report_page, include_directories: '.',
   dependencies: [analysis, formats, debuginfo], install: true)

@@ -4,9 +4,11 @@
 #include "run/launch.h"
 #include "run/process_tree.h"
 #include "run/status_line.h"
+#include "run/witness.h"
 #include "support.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -22,6 +24,7 @@ struct supervisor {
   struct channel channel;
   struct inheritance inheritance;
   struct status_line status_line;
+  struct witness witness;
   int signals; /* a signalfd */
   pid_t program;
   int launch, status;
@@ -41,6 +44,14 @@ static void take_over_signals(struct supervisor *supervisor) {
   sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &supervisor->inheritance.on_child);
   sigprocmask(SIG_BLOCK, &handled, &supervisor->inheritance.mask);
   supervisor->signals = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
+  supervisor->witness = witness_start();
+}
+
+static bool holds_terminal(void) {
+  int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  bool holds = terminal >= 0 && tcgetpgrp(terminal) == getpgrp();
+  if (terminal >= 0) close(terminal);
+  return holds;
 }
 
 static void follow_program(struct supervisor *supervisor) {
@@ -48,6 +59,9 @@ static void follow_program(struct supervisor *supervisor) {
   while (supervisor->program &&
          waitpid(supervisor->program, &status, WNOHANG | WUNTRACED | WCONTINUED) > 0) {
     supervisor->program_stopped = WIFSTOPPED(status);
+    /* A program that suspends itself expects the shell to take over. */
+    if (WIFSTOPPED(status) && WSTOPSIG(status) == SIGTSTP && holds_terminal())
+      supervisor->stop_asked = true;
     if (WIFSTOPPED(status) || WIFCONTINUED(status)) continue;
     supervisor->status = status;
     supervisor->program = 0;
@@ -86,7 +100,10 @@ static bool asks_to_end(int number) {
 
 static void handle_signal(struct supervisor *supervisor, const struct signalfd_siginfo *info) {
   int number = (int)info->ssi_signo;
-  if (number != SIGCHLD && supervisor->program && !reaches_program(supervisor, info))
+  if (number == SIGCHLD) return;
+  bool to_group =
+      witness_got(&supervisor->witness, number) && getpgid(supervisor->program) == getpgrp();
+  if (supervisor->program && !to_group && !reaches_program(supervisor, info))
     kill(supervisor->program, number);
   if (number == SIGTSTP || number == SIGCONT) supervisor->stop_asked = number == SIGTSTP;
   if (asks_to_end(number)) supervisor->interruption = number;
@@ -216,6 +233,7 @@ struct outcome supervise(const struct supervision *supervision) {
   if (environment) {
     take_over_signals(&supervisor);
     run_launches(&supervisor, environment);
+    witness_finish(&supervisor.witness);
     close(supervisor.signals);
     /* A reader of our messages that has gone must not change the exit status. */
     signal(SIGPIPE, SIG_IGN);

@@ -4,6 +4,7 @@
 #include "analysis/predict_line.h"
 #include "analysis/predict_warnings.h"
 #include "conductor/budget.h"
+#include "conductor/io_uring.h"
 #include "conductor/named_points_advice.h"
 #include "conductor/notes.h"
 #include "profile/reader.h"
@@ -307,6 +308,8 @@ instant_ns conductor_tick(struct conductor *conductor, instant_ns now) {
   if (now >= conductor->flush_ns) {
     advise(&conductor->advice, elapsed(conductor, now), conductor->recorder.samples, false);
     named_points_advise(&conductor->named_points, elapsed(conductor, now), false);
+    if (io_uring_is_used(conductor->run))
+      atomic_fetch_or(&conductor->file.stage->status.lasting_signs, SIGN_IO_URING);
     write_out(conductor, true, now);
     conductor->flush_ns =
         now + ns_clamp(elapsed(conductor, now) / 4, 100 * MILLISECOND, 5 * SECOND);

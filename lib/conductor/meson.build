@@ -1,6 +1,7 @@
 conductor_sources = files(
   'advice.c', 'binaries.c', 'breakpoint_cost.c', 'breakpoints.c', 'conductor.c',
-  'counter_watches.c', 'experiment.c', 'flows.c', 'flows_stage.c', 'named_points.c',
+  'counter_watches.c', 'experiment.c', 'flows.c', 'flows_stage.c', 'io_uring.c',
+  'named_points.c',
   'named_points_advice.c', 'notes.c', 'perf_probe.c', 'places.c', 'planner.c', 'point_watch.c',
   'rates.c', 'recorder.c', 'sampled_functions.c', 'sources.c', 'stage_file.c', 'stalls.c',
   'surveyor.c')

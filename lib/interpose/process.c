@@ -37,6 +37,7 @@ WRAPPER(int, system, (const char *command)) {
 }
 
 WRAPPER(FILE *, popen, (const char *command, const char *mode)) {
+  COUNT_CALL(popen);
   struct bequest bequest = signals_bequeath();
   FILE *stream = REAL(popen)(command, mode);
   signals_reclaim(bequest);

@@ -73,10 +73,19 @@ WRAPPER(int, pselect,
   return result;
 }
 
-/* A sample is pending only while the signal is really blocked, and then must not be seen. */
+static int await_signal(const void *site, const sigset_t *set, siginfo_t *info,
+                        const struct timespec *timeout);
+
 WRAPPER(int, sigtimedwait, (const sigset_t *set, siginfo_t *info, const struct timespec *timeout)) {
-  struct call call = {CALL_SITE, CALL_WAIT};
-  struct thread *thread = call_open(&call);
+  COUNT_CALL(sigtimedwait);
+  return await_signal(CALL_SITE, set, info, timeout);
+}
+
+/* A sample is pending only while the signal is really blocked, and then must not be seen. */
+static int await_signal(const void *site, const sigset_t *set, siginfo_t *info,
+                        const struct timespec *timeout) {
+  struct call call = {site, CALL_WAIT};
+  struct thread *thread = call_open_idle(&call);
   siginfo_t received;
   int result = 0;
   do result = REAL(sigtimedwait)(set, &received, timeout);
@@ -89,12 +98,14 @@ WRAPPER(int, sigtimedwait, (const sigset_t *set, siginfo_t *info, const struct t
 }
 
 WRAPPER(int, sigwaitinfo, (const sigset_t *set, siginfo_t *info)) {
-  return wrap_sigtimedwait(set, info, NULL);
+  COUNT_CALL(sigwaitinfo);
+  return await_signal(CALL_SITE, set, info, NULL);
 }
 
 WRAPPER(int, sigwait, (const sigset_t *set, int *number)) {
+  COUNT_CALL(sigwait);
   int saved_errno = errno, result = 0;
-  do result = wrap_sigtimedwait(set, NULL, NULL);
+  do result = await_signal(CALL_SITE, set, NULL, NULL);
   while (result < 0 && errno == EINTR);
   if (result < 0) return errno;
   *number = result;

@@ -2,15 +2,29 @@
 #include "interpose/wrapper.h"
 
 #include "runtime/process.h"
+#include "unwind/memory.h"
 
 #include <sys/timerfd.h>
 
 #define LONGEST_KNOWN_SLEEP (3600 * SECOND)
 
-/* libc would read the same memory, but for a null pointer it is the kernel that answers. */
+/* For a bad pointer it is the kernel that answers, with EFAULT. */
+static bool is_readable(const struct timespec *time) {
+  const struct thread *thread = current_thread;
+  uintptr_t address = (uintptr_t)time;
+  if (!thread) return false;
+  uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+  if (thread->stack.low < frame && frame < address && address < thread->stack.high) return true;
+  int saved_errno = errno;
+  struct readable known = {0};
+  bool readable = memory_probe(&known, address) && memory_probe(&known, (uintptr_t)&time->tv_nsec);
+  errno = saved_errno;
+  return readable;
+}
+
 static duration_ns length_of(const struct timespec *time) {
-  return time && time->tv_sec >= 0 && time->tv_sec < INT32_MAX * INT64_C(2) && time->tv_nsec >= 0 &&
-                 time->tv_nsec < SECOND
+  return is_readable(time) && time->tv_sec >= 0 && time->tv_sec < INT32_MAX * INT64_C(2) &&
+                 time->tv_nsec >= 0 && time->tv_nsec < SECOND
              ? ns_from_timespec(*time)
              : 0;
 }

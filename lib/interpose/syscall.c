@@ -50,6 +50,7 @@ static enum call_kind kind_of(long number, const long *arguments) {
 }
 
 WRAPPER(long, syscall, (long number, ...)) {
+  COUNT_CALL(syscall);
   long a[SYSTEM_ARGUMENTS];
   va_list rest;
   va_start(rest, number);
@@ -77,6 +78,7 @@ static bool takes_lock(int command) {
 
 #define CONTROLS_FILE(name)                                                                        \
   WRAPPER(int, name, (int descriptor, int command, ...)) {                                         \
+    COUNT_CALL(name);                                                                              \
     va_list rest;                                                                                  \
     va_start(rest, command);                                                                       \
     void *argument = va_arg(rest, void *);                                                         \

@@ -28,6 +28,7 @@ WRAPPER(int, pthread_create,
 
 /* A C11 routine returns an int where a POSIX one returns a pointer: the same register. */
 WRAPPER(int, thrd_create, (thrd_t * thread, void *(*routine)(void *), void *argument)) {
+  COUNT_CALL(thrd_create);
   struct thread *prepared = prepare(routine, argument, NULL, CALL_SITE);
   if (!prepared) return REAL(thrd_create)(thread, routine, argument);
   int result = REAL(thrd_create)(thread, lifecycle_run_thread, prepared);

@@ -37,6 +37,7 @@ void *wrapped_resolve(struct wrapped *wrapped) {
 
 /* Under _FORTIFY_SOURCE or large-file support, a call to `read` may link to another name. */
 static bool is_form_of(const char *symbol, const char *call) {
+  if (!strcmp(symbol, "__getdelim")) return !strcmp(call, "getline"); /* when optimised */
   bool checked = !strncmp(symbol, "__", 2);
   const char *base = checked ? symbol + 2 : symbol;
   if (strncmp(base, call, strlen(call)) != 0) return false;

@@ -90,6 +90,10 @@ static inline bool wrapper_is_idle(const struct wrapped *wrapped, const void *si
 #define AWAITS(type, name, parameters, arguments, timed_out)                                       \
   BLOCKS(call_open, CALL_WAIT, type, name, parameters, arguments, 0, timed_out)
 
+/* The same, for calls that can wake nobody, and that a signal can end. */
+#define IDLES(type, name, parameters, arguments, waited_on)                                        \
+  BLOCKS(call_open_idle, CALL_WAIT, type, name, parameters, arguments, waited_on, false)
+
 /* Takes a lock. At a hot site it tries first, and does nothing more unless that gave `busy`. */
 #define LOCKS(call_kind, name, parameters, arguments, attempt, busy, timed_out)                    \
   __attribute__((noinline)) static int slow_##name(const void *site, UNPACK parameters);           \
@@ -139,7 +143,8 @@ static inline bool wrapper_is_idle(const struct wrapped *wrapped, const void *si
   })
 
 /* A wait that, when it times out early in virtual time, goes on for `overtime_ns` more: `again`
- * repeats the call for that long. */
+ * repeats the call for that long. Meanwhile a condition's mutex is free, as it is in virtual time.
+ */
 #define WAITS_ON(...) WAITS_MASKED(NULL, __VA_ARGS__)
 #define WAITS_MASKED(mask, opener, call_kind, name, parameters, arguments, waited_on, timed_out,   \
                      step, again)                                                                  \
@@ -153,7 +158,7 @@ static inline bool wrapper_is_idle(const struct wrapped *wrapped, const void *si
       duration_ns overtime_ns = round < 8 ? call_overtime(thread, &call, step) : 0;                \
       if (!overtime_ns) break;                                                                     \
       call.kind = call_kind;                                                                       \
-      result = UNDER_MASK(mask, REAL(name) again);                                                 \
+      result = UNDER_MASK(mask, again);                                                            \
     }                                                                                              \
     call_close(thread, &call);                                                                     \
     return result;                                                                                 \

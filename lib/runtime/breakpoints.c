@@ -20,7 +20,7 @@
 enum { REVIEW_HITS = 64, WATCH_REVIEW_HITS = 1024 };
 
 #define EACH_ARMED(armed, thread)                                                                  \
-  for (__auto_type armed = (thread)->breakpoints.registers;                                        \
+  for (__auto_type(armed) = (thread)->breakpoints.registers;                                       \
        (armed) < (thread)->breakpoints.registers + DEBUG_REGISTERS; (armed)++)                     \
     if ((armed)->page)
 

@@ -21,17 +21,24 @@ static void note_send(struct thread *thread, bool now_hot) {
     STORE(the_stage->status.last_send_ns, until_ns);
 }
 
-static void finish_segment(struct thread *thread) {
+/* A signal meant to end the call must not be spent on a long pause before it. */
+static enum pause_style pause_before(const struct call *call) {
+  bool idles = call->idles || call->kind == CALL_RECEIVE || call->kind == CALL_READ ||
+               call->kind == CALL_SLEEP || call->kind == CALL_PACED_SLEEP;
+  return idles ? PAUSE_BEFORE_WAIT : PAUSE_RUNNING;
+}
+
+static void finish_segment(struct thread *thread, enum pause_style style) {
   timeline_settle_unmarked(thread, timeline_advance(thread, false));
   thread->call = CALL_NONE;
   points_poll(thread);
-  timeline_pay(thread, PAUSE_RUNNING);
+  timeline_pay(thread, style);
 }
 
 void call_begin(struct thread *thread, const struct call *call) {
   int saved_errno = errno;
   thread_enter(thread);
-  finish_segment(thread);
+  finish_segment(thread, pause_before(call));
   if (call->kind == CALL_WAIT && hot_sites_has(&thread->hot, call->site))
     thread->signs |= SIGN_CONTENTION;
   bool now_hot = hot_sites_count(&thread->hot, call->site, thread->timeline.seen_ns);
@@ -137,7 +144,7 @@ duration_ns call_overtime(struct thread *thread, const struct call *call,
 }
 
 void call_pass_guarded(struct thread *thread, const void *site) {
-  finish_segment(thread);
+  finish_segment(thread, PAUSE_RUNNING);
   hot_sites_count(&thread->hot, site, thread->timeline.seen_ns);
   timeline_start_segment(thread, site, false);
   timeline_forecast(thread, 0);

@@ -13,6 +13,7 @@ struct call {
   uintptr_t object;     /* the lock or the descriptor */
   void *function;       /* the real one, to name in samples; may be NULL */
   duration_ns limit_ns; /* for CALL_SLEEP: how long it asked for, or NO_LIMIT */
+  bool idles;           /* a CALL_WAIT that can wake nobody, and that a signal can end */
 };
 
 /* Releases credit and pays, as must happen before a thread can affect another. */
@@ -45,6 +46,11 @@ static inline struct thread *call_open(const struct call *call) {
   thread->call_frame = (uintptr_t)call;
   if (!thread->in_hot_call) call_begin(thread, call);
   return thread;
+}
+
+static inline struct thread *call_open_idle(struct call *call) {
+  call->idles = true;
+  return call_open(call);
 }
 
 static inline void call_close(struct thread *thread, const struct call *call) {

@@ -194,13 +194,17 @@ static void pause_for_an_instant(struct thread *thread) {
     come_back(thread, (struct stretch){.away_ns = stretch.away_ns}, ABSENCE_WAITED);
 }
 
+/* The bounds hold even if the program scribbles on the stage. */
+static duration_ns longest_pause(enum pause_style style) {
+  if (style == PAUSE_BEFORE_WAIT) return 2 * MILLISECOND;
+  return style == PAUSE_BRIEFLY ? LONGEST_SLEEP : 2 * SECOND;
+}
+
 void timeline_pay(struct thread *thread, enum pause_style style) {
   duration_ns owed_ns = timeline_owed(thread);
   if (LIKELY(owed_ns <= NEGLIGIBLE_DEBT)) return;
   forecast_withdraw(the_stage, thread->ledger.thread);
-  /* The bounds hold even if the program scribbles on the stage. */
-  instant_ns give_up_ns =
-      thread->timeline.seen_ns + (style == PAUSE_BRIEFLY ? LONGEST_SLEEP : 2 * SECOND);
+  instant_ns give_up_ns = thread->timeline.seen_ns + longest_pause(style);
   /* A sleeper's spin takes a core that is free in virtual time, so it is kept as short as can be.
    */
   bool asleep = style == PAUSE_ASLEEP;
@@ -208,7 +212,8 @@ void timeline_pay(struct thread *thread, enum pause_style style) {
   duration_ns longest_spin_ns = asleep ? overshoot_ns + SHORTEST_SLEEP : LONGEST_SPIN;
   do {
     if (owed_ns > longest_spin_ns)
-      pause_by_sleeping(thread, ns_min(owed_ns - overshoot_ns, LONGEST_SLEEP));
+      pause_by_sleeping(
+          thread, ns_min(owed_ns - overshoot_ns, ns_min(longest_pause(style), LONGEST_SLEEP)));
     else
       pause_for_an_instant(thread);
     if (!asleep) occupy_core(thread);

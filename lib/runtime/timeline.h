@@ -43,9 +43,10 @@ void timeline_settle_unmarked(struct thread *thread, struct stretch stretch);
 duration_ns timeline_owed(struct thread *thread);
 
 enum pause_style {
-  PAUSE_RUNNING, /* in virtual time the thread has its core, so it keeps it */
-  PAUSE_ASLEEP,  /* in virtual time it still sleeps, so it leaves the core to others */
-  PAUSE_BRIEFLY, /* as PAUSE_RUNNING, with signals blocked: it may leave some debt for later */
+  PAUSE_RUNNING,     /* in virtual time the thread has its core, so it keeps it */
+  PAUSE_ASLEEP,      /* in virtual time it still sleeps, so it leaves the core to others */
+  PAUSE_BRIEFLY,     /* as PAUSE_RUNNING, with signals blocked: it may leave some debt for later */
+  PAUSE_BEFORE_WAIT, /* as PAUSE_RUNNING, but no longer than a preemption: the wait pays the rest */
 };
 
 /* Pauses until nothing is owed. Not a cancellation point. */

@@ -23,6 +23,7 @@ struct stage_counter {
   uint64_t unused;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): busy fields have cache lines apart */
 struct stage_point {
   alignas(CACHE_LINE) _Atomic uint64_t visits; /* for latency, the ends */
   _Atomic uint64_t begins;

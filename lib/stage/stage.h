@@ -48,6 +48,7 @@ enum stage_trouble {
   TROUBLE_COUNT
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): busy fields have cache lines apart */
 struct stage_status {
   alignas(CACHE_LINE) _Atomic uint32_t troubles[TROUBLE_COUNT];
   _Atomic uint32_t images;         /* processes that have attached, again after each exec */
@@ -60,6 +61,7 @@ struct stage_status {
   alignas(CACHE_LINE) _Atomic duration_ns sampling_ns;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): busy fields have cache lines apart */
 struct stage {
   struct stage_settings settings;
   struct stage_experiment experiment;

@@ -68,8 +68,8 @@ static void read_notes(struct module *module, const ElfW(Phdr) * notes) {
   uintptr_t at = module->bias + notes->p_vaddr;
   uintptr_t end = at + notes->p_filesz;
   uintptr_t padding = notes->p_align == 8 ? 7 : 3;
-  if (!at || end > module_segment_at(module, at).high) return;
-  while (at + sizeof(ElfW(Nhdr)) <= end) {
+  if (end > module_segment_at(module, at).high) return;
+  while (at && at + sizeof(ElfW(Nhdr)) <= end) {
     const ElfW(Nhdr) *note = (const void *)at;
     uintptr_t content = (at + sizeof *note + note->n_namesz + padding) & ~padding;
     if (content + note->n_descsz > end) return;

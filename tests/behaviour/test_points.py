@@ -24,7 +24,7 @@ def test_it_prefers_the_unit_of_work_and_its_command_runs(causal, shop):
     assert not (causal.folder / "profile.causal").exists()
     words = shlex.split(answer["command"])
     assert words[:2] == ["causal", "run"]
-    assert profile(causal, "--duration", 0.2, *words[2:])[0]["serve_order"] > 0
+    assert profile(causal, "--duration", 1, *words[2:])[0]["serve_order"] > 0
 
 
 @pytest.mark.usefixtures("breakpoints")

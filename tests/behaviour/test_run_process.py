@@ -68,6 +68,18 @@ def test_signals_are_passed_on_once(runner):
     runner.finish(process, status=7)
 
 
+def test_a_signal_to_the_group_arrives_once(runner):
+    process = runner.start("---", runner.program("listener"))
+    assert process.stdout.readline().startswith("ready")
+    queued = signal.SIGRTMIN + 1
+    os.killpg(process.pid, queued)
+    process.send_signal(queued + 1)
+    assert process.stdout.readline() == f"got {queued}\n"
+    assert process.stdout.readline() == f"got {queued + 1}\n"
+    process.terminate()
+    runner.finish(process, status=7)
+
+
 def test_stops_and_continues_with_the_program(runner):
     process = runner.start("---", runner.program("listener"), start_new_session=False,
                            preexec_fn=os.setpgrp)
@@ -113,6 +125,16 @@ class Terminal:
         self.read()
         os.close(self.master)
         return re.sub("\x1b7.*?\x1b8", "", self.text)
+
+
+def test_a_program_that_suspends_itself_gives_the_terminal_back(runner):
+    master, slave = os.openpty()
+    script = '"$0" run -q --- sh -c "kill -TSTP \\$\\$; exit 5"; touch stopped; fg'
+    shell = runner.spawn("bash", "-mc", script, runner.command, stdin=slave, stdout=slave,
+                         stderr=slave, preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0))
+    assert shell.wait(60) == 5 and (runner.folder / "stopped").exists()
+    os.close(slave)
+    os.close(master)
 
 
 def test_ctrl_c_leaves_a_whole_profile_and_a_tidy_terminal(runner):

@@ -94,3 +94,12 @@ def test_points_that_cannot_be_right(runner):
 def test_a_static_program_is_refused(runner):
     binary = runner.compile(SOURCES / "listener.c", "-static")
     assert "static" in runner.run("---", binary, status=125)
+
+
+def test_io_uring_is_doubted_though_no_wrapper_sees_it(runner):
+    process = runner.start("---", runner.program("ring"))
+    wait_until(lambda: process.poll() is not None
+               or any(row[1] and row[3] & 16 for row in runner.rows("experiments")))
+    if process.poll() == 77:
+        pytest.skip("io_uring is not available")
+    runner.stop(process)

@@ -27,7 +27,8 @@ static void ignore(int number) {
 int main(int argc, char **argv) {
   if (argc > 1) {
     busy(5);
-    CHECK(action_of(atoi(argv[1])).sa_handler == SIG_IGN && raise(atoi(argv[1])) == 0);
+    CHECK(action_of((int)strtol(argv[1], NULL, 10)).sa_handler == SIG_IGN &&
+          raise((int)strtol(argv[1], NULL, 10)) == 0);
     return 7;
   }
   self = argv[0];

@@ -55,7 +55,7 @@ static void inherit(int number) {
 }
 
 int main(int argc, char **argv) {
-  if (argc > 1) exit_with_report(atoi(argv[1]));
+  if (argc > 1) exit_with_report((int)strtol(argv[1], NULL, 10));
   self = argv[0];
   busy(20);
   with_each_signal(inherit);

@@ -42,7 +42,7 @@ static void *replace(void *step) {
 }
 
 int main(int argc, char **argv) {
-  long step = argc > 1 ? atoi(argv[1]) : 0;
+  long step = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 0;
   self = argv[0];
   CHECK(!is_blocked(SIGTRAP) && !is_blocked(SIGPROF) && dup(0) == 3 && close(3) == 0);
   if (step == 18) return ok();
