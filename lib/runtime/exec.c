@@ -1,5 +1,6 @@
 #include "runtime/exec.h"
 
+#include "runtime/calls.h"
 #include "runtime/lifecycle.h"
 
 #include <errno.h>
@@ -30,5 +31,8 @@ void exec_recover(struct bequest bequest) {
   int saved_errno = errno;
   signals_reclaim(bequest);
   signals_resume_samples();
+  /* This arms its breakpoints again. The child of a vfork leaves its parent's thread alone. */
+  struct thread *thread = thread_if_free();
+  if (thread && SYSTEM(SYS_getpid) == the_pid) call_pass(thread, NULL);
   errno = saved_errno;
 }

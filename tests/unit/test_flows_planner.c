@@ -21,7 +21,7 @@ static void start(enum point_kind kind, duration_ns baseline_ns) {
 static struct plan next_plan(void) {
   g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
   g_array_append_vals(candidates, (struct candidate[]){{0, 50}, {1, 5}}, 2);
-  return planner_next(&planner, &(struct situation){candidates, 600 * SECOND});
+  return planner_next(&planner, &(struct situation){candidates, 600 * SECOND, .crowded = true});
 }
 
 static double window_ms(enum point_kind kind, duration_ns baseline_ns) {

@@ -158,6 +158,17 @@ START_TEST(samples_and_experiments_together_keep_to_the_slowdown_allowed) {
   ck_assert_int_eq(budget_sampling_period(1e-30), budget_sampling_period(1e-3));
 }
 
+START_TEST(noise_lengthens_windows_only_on_crowded_cores) {
+  struct rig rig;
+  RIG(&rig, 20);
+  rig.situation.elapsed_ns = 3600 * SECOND;
+  rig.planner.noisy = true;
+  ck_assert_int_lt(next(&rig).window_ns, 250 * MILLISECOND);
+  rig.situation.crowded = true;
+  ck_assert_int_gt(next(&rig).window_ns, 500 * MILLISECOND);
+  rig_finish(&rig);
+}
+
 START_TEST(windows_grow_with_the_run_but_fit_in_a_launch) {
   struct rig rig;
   RIG(&rig, 20);
@@ -179,4 +190,5 @@ UNIT_MAIN("planner", a_baseline_comes_first_and_then_the_heaviest_line,
           once_settled_only_lines_that_matter_get_curves,
           experiments_stop_while_the_budget_is_spent,
           samples_and_experiments_together_keep_to_the_slowdown_allowed,
+          noise_lengthens_windows_only_on_crowded_cores,
           windows_grow_with_the_run_but_fit_in_a_launch)
