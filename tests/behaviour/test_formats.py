@@ -1,5 +1,6 @@
 """Reading other tools' files, exporting to their formats, and merging."""
 import fcntl
+import glob
 import gzip
 import json
 import random
@@ -10,6 +11,10 @@ from collections import Counter
 from decimal import Decimal
 
 import pytest
+
+# Debian ships it with a Perl profiler.
+FLAMEGRAPH = (shutil.which("flamegraph.pl")
+              or next(glob.iglob("/usr/share/perl5/Devel/NYTProf/flamegraph.pl"), None))
 
 SIMPLE = "a;b;c 1\na;b;c 1\na;b;d 4\na;b;c 3\na;b 5\n"
 SIMPLE_STACKS = {"a;b": 5, "a;b;c": 5, "a;b;d": 4}
@@ -206,6 +211,24 @@ def test_pprof_keeps_units_and_fractions(causal):
 def test_threshold_judges_a_function_with_all_its_lines(causal):
     counts = pprof(causal, "--threshold", "0.3", sample_path(causal))["samples/count"]
     assert counts == {"main;work": 20, "main;work;copy": 20, "main;work;[kernel]": 10, "main": 50}
+
+
+@pytest.mark.skipif(not shutil.which("go"), reason="needs Go")
+def test_go_tool_pprof_finds_the_totals(causal):
+    causal("export", "--format", "pprof", "-o", "out.pb.gz", write(causal, SIMPLE))
+    text = subprocess.check_output(["go", "tool", "pprof", "-top", "-symbolize=none",
+                                    causal.folder / "out.pb.gz"], text=True)
+    rows = re.findall(r"^ *(\d+) +\S+% +\S+% +(\d+) +\S+% +(\w)$", text, re.MULTILINE)
+    assert {name: (int(own), int(inclusive)) for own, inclusive, name in rows} == {
+        "a": (0, 14), "b": (5, 14), "c": (5, 5), "d": (4, 4)}
+
+
+@pytest.mark.skipif(not FLAMEGRAPH, reason="needs flamegraph.pl")
+def test_flamegraph_finds_the_totals(causal):
+    stacks = causal("export", "--format", "folded", write(causal, SIMPLE)).stdout
+    picture = subprocess.check_output(["perl", FLAMEGRAPH], input=stacks, text=True)
+    assert dict(re.findall(r"<title>(\w+) \((\d+) samples", picture)) == {
+        "all": "14", "a": "14", "b": "14", "c": "5", "d": "4"}
 
 
 @pytest.mark.skipif(not shutil.which("callgrind_annotate"), reason="needs valgrind")
