@@ -9,6 +9,8 @@
 #define METHOD_MARGIN_SHARE 0.04
 /* Drawing a straight line to another speedup misses the bends. */
 #define EXTRAPOLATION_SHARE 0.25
+#define AMPLE_LINE_TIME (100.0 * MILLISECOND)
+#define SAME_STORY_SHARE 0.1
 /* Gains smaller than this are not worth anyone's work. */
 #define NOTABLE_POINTS 1.0
 #define NEGLIGIBLE_POINTS 2.0
@@ -33,19 +35,24 @@ static struct estimate with_margin(double value, double margin) {
   return (struct estimate){value, MAX(value - margin, -1e6), MIN(value + margin, 100)};
 }
 
-/* The line's time, as a share of the point's cost. The whole run's samples give it best, and only
- * they are right for a line that runs in one phase. */
+/* The line's time, as a share of the point's cost. Only the whole run's samples are right for a
+ * line that runs in one phase, or that has had few experiments. Where the credit given in its
+ * experiments tells the same story, that is better: it drifts with the very windows that it is set
+ * against. */
 static double weight_of(const struct point_context *point, const struct pooled_line *line,
                         const struct trial *trials, uint32_t count) {
   if (point->imported) return 1;
-  if (point->visits > 0 && line->measured_ns > 0)
-    return line->measured_ns / point->visits / point->trials->steady_cost_ns;
   double time_ns = 0, expected_ns = 0;
   for (uint32_t i = 0; i < count; i++) {
     time_ns += trials[i].credit_ns * 100 / trials[i].speedup;
-    expected_ns += trials[i].expected_ns;
+    expected_ns += trials[i].steady_expected_ns;
   }
-  return time_ns / expected_ns;
+  double credited = time_ns / expected_ns;
+  if (point->visits <= 0 || line->measured_ns <= 0) return credited;
+  double sampled = line->measured_ns / point->visits / point->trials->steady_cost_ns;
+  double trust = time_ns / (time_ns + AMPLE_LINE_TIME) /
+                 (1 + square(square((credited / sampled - 1) / SAME_STORY_SHARE)));
+  return sampled + trust * (credited - sampled);
 }
 
 static struct estimate estimate_mean(const struct point_context *point,

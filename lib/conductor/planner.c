@@ -7,6 +7,10 @@
  * as the run goes on, and the early ones come to count for little. */
 #define SHORTEST_WINDOW (8 * MILLISECOND)
 #define LONGEST_WINDOW (200 * MILLISECOND)
+/* The machine's speed drifts less between windows that come closer together. So until a run is
+ * long, one that settles for a long window measures only for this. */
+#define BRISK_WINDOW (90 * MILLISECOND)
+#define BRISK_WINDOWS_PER_RUN 200
 /* Where threads take turns on the cores, work piles up in queues, and only longer windows tell that
  * from progress. Other noise is mostly drift, which longer windows make worse. */
 #define LONGEST_NOISY_WINDOW (700 * MILLISECOND)
@@ -167,8 +171,12 @@ static struct plan time_plan(struct planner *planner, const struct situation *si
   if (planner->flow_window_ns) window_ns = ns_min(window_ns, planner->flow_window_ns);
   window_ns =
       ns_clamp(window_ns, SHORTEST_WINDOW, piles_up ? LONGEST_NOISY_WINDOW : LONGEST_WINDOW);
+  duration_ns settle_ns = ns_min(window_ns / 4, LONGEST_SETTLING);
+  if (!piles_up)
+    window_ns =
+        ns_min(window_ns, ns_max(BRISK_WINDOW, situation->elapsed_ns / BRISK_WINDOWS_PER_RUN));
   window_ns = (duration_ns)((double)window_ns * g_rand_double_range(planner->random, 0.85, 1.15));
-  return (struct plan){NO_INDEX, 0, ns_min(window_ns / 4, LONGEST_SETTLING), window_ns};
+  return (struct plan){NO_INDEX, 0, settle_ns, window_ns};
 }
 
 static bool over_budget(const struct planner *planner, const struct situation *situation) {
