@@ -31,11 +31,11 @@ static bool has_handler(const struct sigaction *action) {
 
 static void on_signal(int number, siginfo_t *info, void *context);
 
+/* It always restarts calls: a sample may be delivered ahead of a signal that asks for that, and an
+ * interruption can be made afterwards but not undone. */
 static int install(struct sigaction *before) {
-  const struct sigaction *wanted = program_action();
-  int restart = has_handler(wanted) ? wanted->sa_flags & SA_RESTART : SA_RESTART;
   struct sigaction action = {.sa_sigaction = on_signal,
-                             .sa_flags = SA_SIGINFO | SA_ONSTACK | restart};
+                             .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
   /* Unlike sigfillset, this also blocks the signal that cancels a thread. */
   action.sa_mask.__val[0] = ~UINT64_C(0);
   return __sigaction(SAMPLE_SIGNAL, &action, before);
@@ -88,6 +88,8 @@ __attribute__((noinline)) static void deliver_to_program(siginfo_t *info, uconte
   }
   if (!(context->uc_sigmask.__val[0] & SAMPLE_BIT)) signals_resume_samples();
   if (!has_handler(&action)) return;
+  if (!(action.sa_flags & SA_RESTART) && !from_instruction && signals_frame_restarts_call(context))
+    signals_frame_interrupt_call(context);
   if (!(action.sa_flags & SA_ONSTACK) || signal_stack_is_ours(&context->uc_stack))
     signals_frame_leave_alternate_stack(run_handler, &action, info, context, restorer);
   run_handler(&action, info, context);
