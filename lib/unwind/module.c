@@ -74,6 +74,7 @@ static void read_notes(struct module *module, const ElfW(Phdr) * notes) {
     uintptr_t content = (at + sizeof *note + note->n_namesz + padding) & ~padding;
     if (content + note->n_descsz > end) return;
     if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof ELF_NOTE_GNU &&
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the loop tests `at` */
         memcmp(note + 1, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0) {
       module->build_id = (const uint8_t *)content;
       module->build_id_size = note->n_descsz;
