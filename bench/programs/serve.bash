@@ -10,7 +10,10 @@ until (commands) >/dev/null 2>&1; do
 done
 start_load >/dev/null 2>&1 &
 load_pid=$!
-sleep 0.2
+until (($(commands) > 2000)); do
+  kill -0 $load_pid
+  sleep 0.1
+done
 
 first=$(commands) start=${EPOCHREALTIME/[.,]/}
 sleep "$TRUTH_SECONDS"
