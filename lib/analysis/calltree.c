@@ -1,5 +1,7 @@
 #include "analysis/calltree.h"
 
+#include "analysis/statistics.h"
+
 #include "analysis/calltree_places.h"
 
 #include <math.h>
@@ -44,7 +46,7 @@ double cost_share_error(struct cost part, struct cost total) {
   if (total.samples <= 0) return 0;
   double samples = (double)total.samples, padded = samples + 4;
   double share = (CLAMP(cost_share(part, total) / 100, 0, 1) * samples + 2) / padded;
-  return 100 * 1.96 * sqrt(share * (1 - share) / padded);
+  return 100 * NORMAL_95 * sqrt(share * (1 - share) / padded);
 }
 
 bool sample_filter_accepts(struct sample_filter filter, const struct run *run,

@@ -1,6 +1,8 @@
 /* Changes in the time that each function takes. */
 #include "analysis/diff.h"
 
+#include "analysis/statistics.h"
+
 #include "analysis/hotspots.h"
 
 #include <math.h>
@@ -77,7 +79,8 @@ static GArray *pair_functions(struct calltree *const trees[SIDES]) {
 static double time_error_ns(struct cost part, struct cost total) {
   struct cost typical = part.samples > 0 ? part : total;
   if (typical.samples <= 0) return 0;
-  return 1.96 * sqrt((double)part.samples + 2) * (double)typical.time_ns / (double)typical.samples;
+  return NORMAL_95 * sqrt((double)part.samples + 2) * (double)typical.time_ns /
+         (double)typical.samples;
 }
 
 static struct function_change compare_pair(const struct function_pair *pair,
