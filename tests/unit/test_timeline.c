@@ -18,6 +18,8 @@ static duration_ns cpu_ns, sampled_ns[STATE_SLEEP + 1];
 
 /* What the code under test calls, outside itself. */
 struct stage *the_stage = &stage;
+THREAD_LOCAL struct thread *current_thread = &self;
+const struct stage_follower *the_follower;
 int sched_getcpu(void) { return 0; }
 duration_ns sampler_period(__attribute__((unused)) const struct thread *thread) {
   return MILLISECOND;
@@ -99,6 +101,37 @@ START_TEST(a_wait_pays_up_to_its_own_length) {
   assert_near(make_call(CALL_WAIT, 500 * US, 200 * US), 0);
   assert_near(make_call(CALL_WAIT, 500 * US, 800 * US), 300 * US);
   assert_near(sampled_ns[STATE_WAIT], 1000 * US);
+}
+
+static const char hot_site;
+
+static void make_hot_call(duration_ns away_ns) {
+  struct call call = {&hot_site, CALL_RECEIVE};
+  struct thread *thread = call_open(&call);
+  wall_ns += away_ns;
+  call_close(thread, &call);
+}
+
+/* What a tick finds, in a thread that has blocked since the last. */
+static bool seems_to_wait_unseen(void) {
+  self.timeline.voluntary = -1000;
+  self.timeline.blocks = self.flags = 0;
+  timeline_settle_unmarked(&self, timeline_advance(&self, true));
+  return self.flags & FLAG_UNSEEN_WAITS;
+}
+
+START_TEST(without_a_perf_page_waits_at_hot_sites_are_found_by_their_length) {
+  start(0, false);
+  while (!hot_sites_has(&self.hot, &hot_site)) make_hot_call(0);
+  make_hot_call(500 * US);
+  ck_assert(!seems_to_wait_unseen());
+  make_hot_call(300 * US);
+  assert_near(sampled_ns[STATE_WAIT], 300 * US);
+  for (int i = 0; i < 20; i++) make_hot_call(5 * US);
+  ck_assert(!seems_to_wait_unseen());
+  make_hot_call(0);
+  wall_ns += 500 * US;
+  ck_assert(seems_to_wait_unseen());
 }
 
 START_TEST(a_sleep_is_drawn_out_by_all_that_is_owed) {
@@ -188,6 +221,7 @@ START_TEST(debts_end_with_the_experiment_and_with_the_conductor) {
 
 UNIT_MAIN("timeline", running_earns_credit_and_counts_as_work,
           a_thread_pays_before_it_wakes_another_and_that_is_no_work,
+          without_a_perf_page_waits_at_hot_sites_are_found_by_their_length,
           a_wait_pays_up_to_its_own_length, a_sleep_is_drawn_out_by_all_that_is_owed,
           a_sleep_earns_only_for_its_time_in_the_experiment,
           a_sleeper_in_debt_leaves_no_mark_on_its_core, nor_does_one_that_waits_on_after_a_timeout,

@@ -1,6 +1,5 @@
 #include "analysis/diff/measured.h"
 
-#include "analysis/predict/drift.h"
 #include "analysis/predict/gain.h"
 #include "analysis/statistics.h"
 

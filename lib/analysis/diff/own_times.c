@@ -1,6 +1,6 @@
 #include "analysis/diff/own_times.h"
 
-#include "analysis/predict/drift.h"
+#include "analysis/statistics.h"
 #include "common/numbering.h"
 
 enum { FEWEST_SAMPLES = 8, FEWEST_FUNCTIONS = 5 };

@@ -2,26 +2,12 @@
 
 #include "analysis/statistics.h"
 
-#include <stdlib.h>
-
 /* The ways of fitting that are tried. The one that best foretells the baselines is used. */
 static const uint32_t reaches[] = {1, 2, 4};
 static const double work_shares[] = {0.33, 0.67, 1};
 enum { MOST_KINDS_TRIED = 4, FEWEST_BASELINES = 6 };
 /* A third of the squares of a standard normal variable are below this. */
 #define THIRD_SQUARE 0.1855
-
-static int compare_doubles(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-double quantile_of(double *values, size_t count, double quantile) {
-  qsort(values, count, sizeof *values, compare_doubles);
-  double place = quantile * (double)(count - 1);
-  size_t below = (size_t)place;
-  return values[below] +
-         (place - (double)below) * (values[MIN(below + 1, count - 1)] - values[below]);
-}
 
 struct series {
   const struct window *windows;

@@ -18,9 +18,3 @@ struct drift {
  * it can of the machine's drift, of unequal visits, and of work that piles up in queues. */
 void drift_init(struct drift *drift, const struct windows *windows, bool by_work);
 void drift_finish(struct drift *drift);
-
-/* Sorts `values`, of which there is at least one. */
-double quantile_of(double *values, size_t count, double quantile);
-
-/* How far the upper quartile of a standard normal variable lies above its median. */
-#define QUARTILE_DEVIATIONS 0.6745

@@ -1,6 +1,6 @@
 #include "conductor/machine/perf_probe.h"
 
-#include "analysis/predict/drift.h"
+#include "analysis/statistics.h"
 #include "common/kernel_version.h"
 #include "common/sandbox.h"
 #include "stage/perf.h"

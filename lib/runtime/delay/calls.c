@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* Waiting for a disk takes longer than this, and so does waiting for another machine. */
-#define NOTABLE_WAIT (20 * MICROSECOND)
 #define SEND_RESOLUTION (20 * MICROSECOND)
 #define BEAT_TOLERANCE (2 * MICROSECOND)
 #define LONGEST_TURN (200 * MILLISECOND)
@@ -98,7 +96,7 @@ static void look_for_outsiders(struct thread *thread, const struct call *call,
 static enum absence settle_call(struct thread *thread, const struct call *call) {
   bool only_waits = thread->call == CALL_WAIT && call->kind == CALL_WAIT;
   struct stretch stretch =
-      only_waits ? timeline_advance_over_wait(thread) : timeline_advance(thread, false);
+      only_waits ? timeline_advance_over_wait(thread) : timeline_advance(thread, !thread->call);
   duration_ns off_cpu_ns = stretch.away_ns;
   if (thread->call == CALL_SPIN || thread->call == CALL_POOL)
     stretch = (struct stretch){.away_ns = stretch.ran_ns + stretch.away_ns};
@@ -112,7 +110,10 @@ static enum absence settle_call(struct thread *thread, const struct call *call) 
   thread->timeline.blocks++;
   thread->timeline.waits++;
   thread->timeline.away_ns += off_cpu_ns;
-  if (!thread->call) timeline_start_segment(thread, call->site, true);
+  if (!thread->call) {
+    timeline_keep_timing(thread);
+    timeline_start_segment(thread, call->site, true);
+  }
   bool for_gil = python_is_gil(call->object);
   uintptr_t lock = call->kind == CALL_WAIT || for_gil ? call->object : 0;
   if (reason == ABSENCE_WAITED || for_gil) {

@@ -40,14 +40,17 @@ bool call_note_timeout(struct thread *thread, duration_ns timeout_ns);
  * CALL_SLEEP. `absolute` says that it was asked for as a deadline. */
 enum call_kind call_classify_sleep(struct thread *thread, duration_ns length_ns, bool absolute);
 
-/* The fast paths: one lookup, and for calls that can block, one load. */
+/* The fast paths: one lookup, and for calls that can block, a few loads. */
 
 static inline struct thread *call_open(const struct call *call) {
   struct thread *thread = thread_if_free();
   if (!thread) return NULL;
   thread->in_hot_call = hot_sites_has(&thread->hot, call->site);
   thread->call_frame = (uintptr_t)call;
-  if (!thread->in_hot_call) call_begin(thread, call);
+  if (!thread->in_hot_call)
+    call_begin(thread, call);
+  else if (call->kind != CALL_WAKE)
+    timeline_time_hot_call(thread);
   return thread;
 }
 
@@ -59,7 +62,8 @@ static inline struct thread *call_open_idle(struct call *call) {
 static inline void call_close(struct thread *thread, const struct call *call) {
   thread_follow_stage(NULL);
   if (!thread) return;
-  if (thread->call || timeline_switched(thread)) call_end(thread, call);
+  if (timeline_hot_call_was_long(thread) || thread->call || timeline_switched(thread))
+    call_end(thread, call);
   thread->in_hot_call = false;
 }
 

@@ -40,6 +40,7 @@ static void read_both_clocks(struct thread *thread) {
   timeline->anchor_cpu_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
   timeline->switches = page ? page->lock : 0;
   timeline->anchor_ns = timeline->seen_ns = clock_now();
+  timeline->in_hot_calls_ns = 0;
 }
 
 void timeline_start(struct thread *thread, struct thread_origin origin) {
@@ -71,11 +72,12 @@ struct stretch timeline_advance(struct thread *thread, bool exact) {
       return (struct stretch){.ran_ns = elapsed_ns};
   }
   duration_ns lag_ns = timeline->anchor_ns - timeline->anchor_cpu_ns;
+  duration_ns in_hot_calls_ns = timeline->in_hot_calls_ns;
   read_both_clocks(thread);
   duration_ns elapsed_ns = ns_max(0, timeline->seen_ns - before_ns);
   duration_ns away_ns = timeline->anchor_ns - timeline->anchor_cpu_ns - lag_ns;
   away_ns = away_ns < MICROSECOND ? 0 : ns_min(away_ns, elapsed_ns);
-  return (struct stretch){elapsed_ns - away_ns, away_ns};
+  return (struct stretch){elapsed_ns - away_ns, away_ns, in_hot_calls_ns};
 }
 
 struct stretch timeline_advance_over_wait(struct thread *thread) {
@@ -165,6 +167,27 @@ void timeline_settle(struct thread *thread, struct stretch stretch, enum absence
     occupy_core(thread);
 }
 
+void timeline_keep_timing(struct thread *thread) {
+  if (!thread->sampler.page)
+    thread->timeline.timing_until_ns = thread->timeline.seen_ns + UNSEEN_WAIT_MEMORY;
+}
+
+static bool hot_calls_may_explain(const struct thread *thread, struct stretch stretch) {
+  if (thread->sampler.page || !hot_sites_any(&thread->hot)) return false;
+  instant_ns began_ns = thread->timeline.seen_ns - stretch.ran_ns - stretch.away_ns;
+  return began_ns >= thread->timeline.timing_until_ns || thread->in_hot_call ||
+         stretch.away_ns <= stretch.in_hot_calls_ns;
+}
+
+static void note_unmarked_wait(struct thread *thread, struct stretch stretch) {
+  if (hot_calls_may_explain(thread, stretch)) {
+    timeline_keep_timing(thread);
+    return;
+  }
+  thread->flags |= FLAG_UNSEEN_WAITS;
+  thread->timeline.unseen_until_ns = thread->timeline.seen_ns + UNSEEN_WAIT_MEMORY;
+}
+
 void timeline_settle_unmarked(struct thread *thread, struct stretch stretch) {
   enum absence reason = ABSENCE_PREEMPTED;
   if (thread->call == CALL_SPIN || thread->call == CALL_POOL) {
@@ -176,8 +199,7 @@ void timeline_settle_unmarked(struct thread *thread, struct stretch stretch) {
     reason = ABSENCE_WAITED;
   } else if (stretch.away_ns > NOTABLE_ABSENCE && timeline_blocked_by_itself(thread)) {
     reason = ABSENCE_WAITED;
-    thread->flags |= FLAG_UNSEEN_WAITS;
-    thread->timeline.unseen_until_ns = thread->timeline.seen_ns + UNSEEN_WAIT_MEMORY;
+    note_unmarked_wait(thread, stretch);
   }
   timeline_settle(thread, stretch, reason);
 }

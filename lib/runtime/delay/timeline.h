@@ -4,9 +4,13 @@
 
 #include "runtime/thread/thread.h"
 
+/* Waiting for a disk takes longer than this, and so does waiting for another machine. */
+#define NOTABLE_WAIT (20 * MICROSECOND)
+
 /* A stretch of a thread's time. */
 struct stretch {
   duration_ns ran_ns, away_ns;
+  duration_ns in_hot_calls_ns; /* as far as they were timed */
 };
 
 /* What a thread that is started now inherits. `parent` may be NULL. */
@@ -23,6 +27,32 @@ static inline bool timeline_switched(const struct thread *thread) {
   const volatile struct perf_event_mmap_page *page = thread->sampler.page;
   return page && page->lock != thread->timeline.switches;
 }
+
+/* Without a perf page, only its length shows that a call at a hot site waited. Timing costs two
+ * looks at the clock, so it is done only in a thread that has lately waited. */
+static inline void timeline_time_hot_call(struct thread *thread) {
+  struct timeline *timeline = &thread->timeline;
+  if (timeline->seen_ns < timeline->timing_until_ns) timeline->hot_call_ns = clock_now();
+}
+
+/* Ends that timing, if there is any. Returns whether the call took long enough to be a wait. */
+static inline bool timeline_hot_call_was_long(struct thread *thread) {
+  struct timeline *timeline = &thread->timeline;
+  if (!timeline->hot_call_ns) return false;
+  duration_ns took_ns = clock_now() - timeline->hot_call_ns;
+  timeline->hot_call_ns = 0;
+  timeline->in_hot_calls_ns += took_ns;
+  return took_ns > NOTABLE_WAIT;
+}
+
+/* In a call at a hot site: whether its end will look into the time that it took. */
+static inline bool timeline_may_have_left(const struct thread *thread) {
+  instant_ns began_ns = thread->timeline.hot_call_ns;
+  return began_ns ? clock_now() - began_ns > NOTABLE_WAIT : timeline_switched(thread);
+}
+
+/* A call at a hot site waited, or may have. */
+void timeline_keep_timing(struct thread *thread);
 
 /* Reads the clocks; the CPU clock only if it must, or if `exact`. The caller then settles. */
 struct stretch timeline_advance(struct thread *thread, bool exact);

@@ -237,9 +237,10 @@ static void handle(void *argument) {
   if (scoped_call && frame_is_gone(thread, thread->call_frame, start.sp)) {
     thread->call = CALL_NONE;
     thread->in_hot_call = false;
+    thread->timeline.hot_call_ns = 0;
   }
   /* A call that has just returned knows best what its time off the CPU was. */
-  bool in_call = thread->call ? scoped_call : thread->in_hot_call && timeline_switched(thread);
+  bool in_call = thread->call ? scoped_call : thread->in_hot_call && timeline_may_have_left(thread);
   if (!in_call) timeline_settle_unmarked(thread, timeline_advance(thread, true));
   duration_ns cpu_ns =
       in_call ? clock_read(CLOCK_THREAD_CPUTIME_ID) : thread->timeline.anchor_cpu_ns;

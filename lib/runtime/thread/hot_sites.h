@@ -41,6 +41,12 @@ static inline bool hot_sites_count(struct hot_sites *hot, const void *site, inst
   return true;
 }
 
+static inline bool hot_sites_any(const struct hot_sites *hot) {
+  uint32_t tags = 0;
+  for (int i = 0; i < HOT_SITES; i++) tags |= hot->sites[i];
+  return tags;
+}
+
 static inline void hot_sites_forget(struct hot_sites *hot) {
   memset(hot->sites, 0, sizeof hot->sites);
 }

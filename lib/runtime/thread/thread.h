@@ -41,6 +41,9 @@ struct timeline {
   long voluntary, involuntary; /* the kernel's counts of them */
   long blocks;                 /* waits seen since those were read */
   instant_ns unseen_until_ns;  /* it waited where no wrapper saw, not long before this */
+  instant_ns timing_until_ns;  /* until then it times its hot calls, since one may have waited */
+  instant_ns hot_call_ns;      /* when the one that it is timing began; else 0 */
+  duration_ns in_hot_calls_ns; /* what those took, since the CPU clock was read */
   bool overtime;               /* it waits on after a timeout, which pays debt */
   bool timed_out;              /* that wait, and so the thread is asleep until its debt is paid */
   uint32_t waits;              /* that took it off the CPU, ever */
