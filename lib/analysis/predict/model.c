@@ -201,9 +201,9 @@ static void keep_possible(struct model *model) {
   bool bounded = model->is_throughput && !model->windows.slows && !model->windows.imported;
   for (guint i = 0; i < model->tests->cells->len; i++) {
     struct uncertain *cell = &model->cells[i];
-    double doubt = SURE_DEVIATIONS * uncertain_deviation(cell);
-    if (cell->value < 0 && cell->value + doubt > 0) cell->value = 0;
-    if (bounded && cell->value > 1 && cell->value - doubt < 1) cell->value = 1;
+    double reach = SURE_DEVIATIONS * uncertain_deviation(cell);
+    if (cell->value < 0 && cell->value + reach > 0) cell->value = 0;
+    if (bounded && cell->value > 1 && cell->value - reach < 1) cell->value = 1;
   }
 }
 

@@ -135,7 +135,7 @@ __attribute__((destructor)) static void process_finish(void) {
   errno = saved_errno;
 }
 
-void process_note_lasting_flag(unsigned sign) {
-  if (the_stage && !(LOAD(the_stage->status.lasting_flags) & sign))
-    atomic_fetch_or(&the_stage->status.lasting_flags, sign);
+void process_note_lasting_flag(unsigned flag) {
+  if (the_stage && !(LOAD(the_stage->status.lasting_flags) & flag))
+    atomic_fetch_or(&the_stage->status.lasting_flags, flag);
 }

@@ -5,5 +5,5 @@
  * threads or visit points, so those calls come here first. Keeps errno. */
 void process_init(void);
 
-/* Tells the conductor about a sign that will hold for the rest of the run. */
-void process_note_lasting_flag(unsigned sign);
+/* Tells the conductor of an enum sample_flag that will hold for the rest of the run. */
+void process_note_lasting_flag(unsigned flag);
