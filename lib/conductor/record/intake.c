@@ -125,6 +125,7 @@ static void sort_out(struct intake *intake, GQueue samples) {
       ready &= places_prepare(intake->places, sample->frames[i]);
     g_queue_push_tail_link(ready ? &intake->ready : &intake->held, link);
   }
+  places_start_reading(intake->places);
 }
 
 /* Returns whether anything had happened that could free some. A download's time can run out, too.

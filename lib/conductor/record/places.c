@@ -3,15 +3,21 @@
 #include "debuginfo/interpreters.h"
 #include "debuginfo/scope.h"
 
-enum { MOST_PLACES = 1 << 18, DEEPEST_INLINING = 64 };
+enum { MOST_PLACES = 1 << 18, DEEPEST_INLINING = 64, BATCH_READINGS = 64 };
 
 struct reading {
-  struct job job;
-  struct places *places;
   struct binary_file *file;
   code_address address;
   struct source_frame *frames;
   size_t count;
+};
+
+/* Waking the reader costs more than most readings do, and disturbs the program. */
+struct reading_batch {
+  struct job job;
+  struct places *places;
+  size_t count;
+  struct reading readings[BATCH_READINGS];
 };
 
 struct places *places_new(struct binaries *binaries) {
@@ -109,29 +115,41 @@ bool places_know(const struct places *places, code_address address) {
 
 bool places_are_full(const struct places *places) { return places->all->len >= MOST_PLACES; }
 
-static void read_address(struct job *job) {
-  struct reading *reading = (struct reading *)job;
+static void read_address(struct places *places, struct reading *reading) {
   struct source_frame frames[DEEPEST_INLINING];
-  if (reading->places->closing) return;
   reading->count = debuginfo_frames(reading->file->info, code_offset(reading->address), frames,
                                     DEEPEST_INLINING);
   reading->frames = g_memdup2(frames, reading->count * sizeof *frames);
   for (size_t i = 0; i < reading->count; i++) {
     struct source_frame frame = with_some_line(frames[i]);
-    if (is_in_scope(reading->places->binaries->options, reading->file, &frame, false))
-      sources_scan_ahead(reading->places->sources, frame.file);
+    if (is_in_scope(places->binaries->options, reading->file, &frame, false))
+      sources_scan_ahead(places->sources, frame.file);
   }
 }
 
-static void finish_reading(struct job *job) {
-  struct reading *reading = (struct reading *)job;
-  struct places *places = reading->places;
+static void read_batch(struct job *job) {
+  struct reading_batch *batch = (struct reading_batch *)job;
+  for (size_t i = 0; i < batch->count && !batch->places->closing; i++)
+    read_address(batch->places, &batch->readings[i]);
+}
+
+static void finish_reading(struct places *places, struct reading *reading) {
   g_hash_table_remove(places->being_read, GSIZE_TO_POINTER(reading->address));
   if (!places->closing && !reading->file->replaced && !places_know(places, reading->address) &&
       !places_are_full(places))
     add_place(places, reading->address, reading->file, reading->frames, reading->count, false);
   g_free(reading->frames);
-  g_free(reading);
+}
+
+static void finish_batch(struct job *job) {
+  struct reading_batch *batch = (struct reading_batch *)job;
+  for (size_t i = 0; i < batch->count; i++) finish_reading(batch->places, &batch->readings[i]);
+  g_free(batch);
+}
+
+void places_start_reading(struct places *places) {
+  struct reading_batch *batch = g_steal_pointer(&places->unread);
+  if (batch) background_add(places->binaries->background, &batch->job);
 }
 
 bool places_prepare(struct places *places, code_address address) {
@@ -140,9 +158,12 @@ bool places_prepare(struct places *places, code_address address) {
   struct binary_file *file = binaries_get(places->binaries, code_module_number(address));
   if (!file || !file->info) return true;
   if (!g_hash_table_add(places->being_read, GSIZE_TO_POINTER(address))) return false;
-  struct reading *reading = g_new(struct reading, 1);
-  *reading = (struct reading){{LANE_READING, read_address, finish_reading}, places, file, address};
-  background_add(places->binaries->background, &reading->job);
+  if (!places->unread) {
+    places->unread = g_new(struct reading_batch, 1);
+    *places->unread = (struct reading_batch){{LANE_READING, read_batch, finish_batch}, places};
+  }
+  places->unread->readings[places->unread->count++] = (struct reading){file, address};
+  if (places->unread->count == BATCH_READINGS) places_start_reading(places);
   return false;
 }
 

@@ -14,19 +14,23 @@ struct places {
   struct kernel_places *kernel;
   struct languages *languages;
   struct file_names *file_names;
-  GPtrArray *all;              /* of struct code_place *, but for the kernel's */
-  GHashTable *by_address;      /* to struct code_place * */
-  GHashTable *being_read;      /* addresses */
-  GHashTable *lineless_frames; /* indexes of frames in scope to which the compiler gave no line */
-  uint32_t generation;         /* rises when some addresses have got new places */
+  GPtrArray *all;               /* of struct code_place *, but for the kernel's */
+  GHashTable *by_address;       /* to struct code_place * */
+  GHashTable *being_read;       /* addresses */
+  struct reading_batch *unread; /* those of them that the reader has not been given; or NULL */
+  GHashTable *lineless_frames;  /* indexes of frames in scope to which the compiler gave no line */
+  uint32_t generation;          /* rises when some addresses have got new places */
   atomic_bool closing;
 };
 
 struct places *places_new(struct binaries *binaries);
 void places_free(struct places *places);
 
-/* Whether places_find would not have to wait. Starts to read the address in the background. */
+/* Whether places_find would not have to wait. If it would, places_start_reading must follow. */
 bool places_prepare(struct places *places, code_address address);
+
+/* Reads, in the background, the addresses that were prepared. */
+void places_start_reading(struct places *places);
 
 /* Lives as long as `places`. Addresses beyond a limit share one place with no name. */
 const struct code_place *places_find(struct places *places, code_address address);

@@ -140,16 +140,20 @@ static bool only_waits(csh handle, const uint8_t *code, struct loop_span loop, b
   return body.loads && !body.calls && (seen || !body.acts);
 }
 
+/* It is kept, since a new decoder builds tables, which takes far longer than decoding a loop. */
+static csh decoder(void) {
+  static csh handle;
+  if (!handle && cs_open(ARCHITECTURE, &handle) == CS_ERR_OK)
+    cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
+  return handle;
+}
+
 bool spin_loop_around(const uint8_t *code, size_t size, uint64_t address, uint64_t pc, bool seen,
                       struct loop_span *loop) {
-  csh handle = 0;
-  if (pc - address >= size || cs_open(ARCHITECTURE, &handle) != CS_ERR_OK) return false;
-  cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
-  bool spins = find_loop(handle, code + (pc - address), size - (pc - address), pc, loop) &&
-               loop->start >= address &&
-               only_waits(handle, code + (loop->start - address), *loop, seen);
-  cs_close(&handle);
-  return spins;
+  csh handle = decoder();
+  if (pc - address >= size || !handle) return false;
+  return find_loop(handle, code + (pc - address), size - (pc - address), pc, loop) &&
+         loop->start >= address && only_waits(handle, code + (loop->start - address), *loop, seen);
 }
 
 static bool spins_in_file(const struct elf_file *file, uint64_t pc, bool seen,
