@@ -26,7 +26,7 @@ public class Pool {
     for (int slice = 0; System.nanoTime() < deadline; slice++) {
       halved = lines[slice % lines.length];
       long start = System.nanoTime(), items = 0;
-      for (; System.nanoTime() < start + 100_000_000; items++) {
+      for (; System.nanoTime() < start + 20_000_000; items++) {
         var job = pool.submit(() -> shorter(sized("shorter", 3_000_000), 1));
         sink += longer(sized("longer", 8_000_000), 1);
         sink += job.get();

@@ -40,7 +40,7 @@ func main() {
 	for slice, began := 0, time.Now(); time.Since(began).Seconds() < seconds; slice++ {
 		halved = lines[slice%len(lines)]
 		start, items := time.Now(), 0
-		for ; time.Since(start) < 100*time.Millisecond; items++ {
+		for ; time.Since(start) < 20*time.Millisecond; items++ {
 			item()
 		}
 		fmt.Println(halved, time.Since(start).Seconds()/float64(items))

@@ -5,7 +5,8 @@ import os
 import time
 from collections.abc import Callable
 
-SLICE_SECONDS = 0.1
+# Short, so that the machine's speed is the same in neighbouring slices.
+SLICE_SECONDS = 0.02
 halved = "-"
 
 

@@ -24,7 +24,7 @@ async function main() {
     halved = lines[slice % lines.length];
     const start = performance.now();
     let items = 0;
-    for (; performance.now() < start + 100; items++) {
+    for (; performance.now() < start + 20; items++) {
       worker.postMessage(sized('shorter', 2000000));
       globalThis.sink = longer(sized('longer', 5000000));
       await once(worker, 'message');

@@ -1,26 +1,15 @@
 /* Each request fans out to two workers, and ends when both are done. The branch that is usually
  * the shorter has the slow path. */
+#include "cores.h"
 #include "flows.h"
 
-#include <sched.h>
 #include <semaphore.h>
 
 static struct request request;
 static sem_t start_search, start_lookup, done;
 
-/* Left alone, the scheduler puts both branches on one core at some lengths and not at others, so
- * that a shorter branch can really be slower. */
-static void keep_to_core(int rank) {
-  cpu_set_t cores;
-  MUST(sched_getaffinity(0, sizeof cores, &cores) == 0);
-  if (CPU_COUNT(&cores) <= rank) return;
-  for (int core = 0; core < CPU_SETSIZE; core++)
-    if (CPU_ISSET(core, &cores) && rank-- != 0) CPU_CLR(core, &cores);
-  MUST(sched_setaffinity(0, sizeof cores, &cores) == 0);
-}
-
 static void *search(void *unused) {
-  keep_to_core(1);
+  keep_to_core(0, 1);
   while (!sem_wait(&start_search)) {
     CAUSAL_FLOW_STEP(request.flow, "search");
     WORK(longer, 900);
@@ -47,7 +36,9 @@ int main(void) {
   sem_init(&done, 0, 0);
   flows_begin();
   spawn(search, 0);
-  keep_to_core(0);
+  /* Left alone, the scheduler puts both branches on one core at some lengths and not at others, so
+   * that a shorter branch can really be slower. */
+  keep_to_core(0, 0);
   spawn(lookup, 0);
   for (long number = 0;; number++) {
     request = request_begin(number);
