@@ -34,6 +34,9 @@ static void *replace(void *step) {
     break;
   case 7:
     fexecve(open(self, O_RDONLY | O_CLOEXEC), words, environ);
+    /* Debian's 5.10.0-32 refuses every one. A run without the profiler then has to say so too. */
+    dprintf(1, "fexecve: %m\n");
+    execv(self, words);
     break;
   default:
     execveat(AT_FDCWD, self, words, environ, 0);
