@@ -166,10 +166,21 @@ static char *tell_closures_apart(Dwarf_Die *die, char *name) {
   return g_strconcat(function, closures->str, NULL);
 }
 
+bool symbol_says_more(const char *symbol, Dwarf_Die *die, const char *name) {
+  bool is_mangled = g_str_has_prefix(symbol, "_Z") || g_str_has_prefix(symbol, "_R");
+  return !name ||
+         (is_mangled && !linkage_name_of_die(die) && !g_strcmp0(name, plain_name_of_die(die)));
+}
+
+char *name_refined_by_die(Dwarf_Die *die, char *name) {
+  const char *own = plain_name_of_die(die);
+  return own && *own == '{' ? tell_closures_apart(die, name) : name;
+}
+
 static char *name_within(Dwarf_Die *die, int depth) {
   const char *linkage_name = linkage_name_of_die(die), *name = plain_name_of_die(die);
   char *demangled = linkage_name ? demangle(linkage_name) : NULL;
-  if (demangled) return name && *name == '{' ? tell_closures_apart(die, demangled) : demangled;
+  if (demangled) return name_refined_by_die(die, demangled);
   return name ? qualify(die, name, depth) : g_strdup(linkage_name);
 }
 

@@ -2,14 +2,9 @@
 #include "debuginfo/binary.h"
 #include "debuginfo/die_names.h"
 #include "debuginfo/names.h"
+#include "debuginfo/regions.h"
 #include "debuginfo/shared_code.h"
 #include "debuginfo/twins.h"
-
-/* With few entries (-g1, -gline-tables-only), only the symbol has the function's qualifiers. */
-static bool symbol_says_more(const struct symbol *symbol, struct body *body, const char *name) {
-  return !name || (g_str_has_prefix(symbol->name, "_Z") && !linkage_name_of_die(&body->die) &&
-                   !g_strcmp0(name, plain_name_of_die(&body->die)));
-}
 
 static const char *outermost_name(struct debuginfo *info, struct unit *unit, struct body *body,
                                   uint64_t address) {
@@ -18,8 +13,11 @@ static const char *outermost_name(struct debuginfo *info, struct unit *unit, str
   const struct symbol *symbol = symbols_find(symbols, address);
   if (!symbol) return name;
   char *shared = NULL;
-  if (symbol_says_more(symbol, body, name))
-    name = unit_context_keep(&info->context, name_from_symbol(symbol->name));
+  if (symbol_says_more(symbol->name, body ? &body->die : NULL, name)) {
+    char *fuller = name_from_symbol(symbol->name);
+    name =
+        unit_context_keep(&info->context, body ? name_refined_by_die(&body->die, fuller) : fuller);
+  }
   if (!info->symbols_only) shared = shared_code_name(symbols, symbol, name);
   return unit_context_keep(&info->context, shared) ?: name;
 }
@@ -61,6 +59,7 @@ static size_t read_frames(struct debuginfo *info, uint64_t address, struct sourc
     body = caller;
   }
   frames[count - 1].function = outermost_name(info, unit, body, address);
+  if (unit) regions_name(info, unit, address, frames, count);
   if (unit) binary_keep_unit(info, unit);
   return count;
 }

@@ -19,6 +19,7 @@ debuginfo_sources = files(
   'names.c',
   'packages.c',
   'range_map.c',
+  'regions.c',
   'scope.c',
   'shared_code.c',
   'similar.c',

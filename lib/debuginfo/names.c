@@ -31,7 +31,10 @@ char *name_from_symbol(const char *symbol) {
   return demangle(bare) ?: g_steal_pointer(&bare);
 }
 
-bool symbol_is_outlined(const char *symbol) { return find_suffix(symbol, regions); }
+bool symbol_is_outlined(const char *symbol) {
+  /* clang's helpers, such as .omp.reduction.reduction_func, have no name before that. */
+  return g_str_has_prefix(symbol, ".omp") || find_suffix(symbol, regions);
+}
 
 bool symbol_is_deleting_destructor(const char *symbol) {
   const char *end = strstr(symbol, "D0Ev");

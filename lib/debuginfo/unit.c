@@ -1,7 +1,6 @@
 #include "debuginfo/unit.h"
 
 #include "debuginfo/die_names.h"
-#include "debuginfo/names.h"
 #include "debuginfo/scope.h"
 #include "debuginfo/source_path.h"
 
@@ -150,18 +149,11 @@ static struct body *function_at(struct unit *unit, uint64_t address) {
   }
 }
 
-static bool is_nameless_region(const char *name) {
-  return name && *name == '.' && symbol_is_outlined(name);
-}
-
 struct body *unit_body_at(struct unit *unit, uint64_t address) {
   struct body *function = function_at(unit, address);
   if (!function) return NULL;
-  Dwarf_Die *die = &function->die;
-  /* These two are named after other functions. */
-  bool needs_all =
-      unit->is_twin || is_nameless_region(plain_name_of_die(die) ?: linkage_name_of_die(die));
-  read_bodies(unit, needs_all ? NULL : die);
+  /* A twin is named after another of its functions. */
+  read_bodies(unit, unit->is_twin ? NULL : &function->die);
   return bodies_find(&unit->bodies, address);
 }
 
@@ -174,27 +166,6 @@ size_t unit_bytes(const struct unit *unit) {
   return sizeof *unit + bodies_bytes(&unit->functions) + bodies_bytes(&unit->bodies) +
          2 * sizeof(struct range) * unit->line_index.by_address.capacity +
          (unit->rows ? unit->rows->len * sizeof(struct line_row) : 0);
-}
-
-static bool is_within(struct unit *unit, const struct body *inner, const struct body *outer) {
-  while (inner && inner != outer) inner = bodies_at(&unit->bodies, inner->caller);
-  return inner;
-}
-
-/* Before clang 17, a parallel region does not name its function. That has code on its first line,
- * which starts the threads. */
-static struct body *starter_of_region(struct unit *unit, struct body *region) {
-  const char *file = NULL;
-  if (region->caller != NO_INDEX) return bodies_at(&unit->bodies, region->caller);
-  uint32_t line = unit_body_start(unit, region, &file);
-  const GArray *rows = unit_rows(unit);
-  for (guint i = 0; line && i < rows->len; i++) {
-    const struct line_row *row = &g_array_index(rows, struct line_row, i);
-    if (row->is_end || row->line != line || unit_path(unit, row->file) != file) continue;
-    struct body *body = bodies_find(&unit->bodies, row->address);
-    if (body && !is_within(unit, body, region)) return body;
-  }
-  return NULL;
 }
 
 /* All inlined copies of a function refer to one entry, so its name is made once. */
@@ -211,12 +182,7 @@ static const char *name_of(struct unit_context *context, Dwarf_Die *die) {
 }
 
 const char *unit_body_name(struct unit *unit, struct body *body) {
-  if (body->name) return body->name;
-  body->name = name_of(unit->context, &body->die);
-  if (is_nameless_region(body->name)) {
-    struct body *starter = starter_of_region(unit, body);
-    if (starter) body->name = unit_body_name(unit, starter) ?: body->name;
-  }
+  if (!body->name) body->name = name_of(unit->context, &body->die);
   return body->name;
 }
 

@@ -24,6 +24,7 @@ def profile_work(runner, outside=(), inside=(), **options):
 @pytest.mark.parametrize("where", ["outside", "inside"])
 @pytest.mark.parametrize("action, calls", [
     ("kill", "perf_event_open"), ("kill-thread", "perf_event_open,process_vm_readv,pidfd_open"),
+    ("kill", "mincore"), ("kill", "readlinkat"),
     ("trap", "perf_event_open,sigaltstack,getrusage,flock")])
 def test_a_filter_that_kills_leaves_timers(runner, where, action, calls):
     profile_work(runner, **{where: [runner.program("sandboxed"), action, calls]})
@@ -38,7 +39,7 @@ def test_a_harmless_filter_costs_nothing(runner):
 def test_a_filter_that_a_static_program_installs_is_not_trusted(runner):
     static = runner.compile("tests/programs/run/sandboxed.c", "-static")
     harmless = [runner.program("sandboxed"), "kill", "acct"]
-    notes = profile_work(runner, harmless, ["env", static, "kill", "perf_event_open"])
+    notes = profile_work(runner, harmless, ["env", static, "kill", "perf_event_open,mincore"])
     assert runner.has_sampled(3)
     if runner.totals()["sampler"] != "timer":
         assert re.match(r"\d+ threads? w", notes["sandbox-no-perf"])

@@ -27,9 +27,23 @@ def test_cpp_pieces_belong_to_their_function(tmp_path, compiler):
     assert len(entries(binary, "~Both")) == 1
 
 
-@pytest.mark.parametrize("flags", ["", "-Csymbol-mangling-version=v0"])
-def test_rust_async_bodies_are_their_functions_and_closures_are_not(tmp_path, flags):
-    binary = build(tmp_path, f"rustc --edition 2021 -O -g --crate-type cdylib {flags}",
+@pytest.mark.parametrize("command", ["g++ -O2 -g", "clang++ -O2 -g", "clang++ -O0 -g",
+                                     "clang++ -O2 -gline-tables-only"])
+def test_every_kind_of_region_belongs_to_its_function(tmp_path, command):
+    unit = build(tmp_path, f"{command} -fopenmp -c -fPIC", ["regions.cc"], "a.o")
+    tool("g++", "-shared", unit, "-o", tmp_path / "regions.so")
+    by_line = functions_by_line(tmp_path / "regions.so")
+    for name in "reduce", "block", "tasks":
+        assert by_line[marked("regions.cc", name)] - {"??"} == {name}
+        assert len(entries(tmp_path / "regions.so", name)) == 1
+
+
+@pytest.mark.parametrize("mangling", ["", "-Csymbol-mangling-version=v0"])
+@pytest.mark.parametrize("detail", ["-g", "-Cdebuginfo=line-tables-only"])
+def test_rust_async_bodies_are_their_functions_and_closures_are_not(tmp_path, mangling, detail):
+    if detail != "-g" and int(tool("rustc", "-V").split(".")[1]) < 71:
+        pytest.skip("this rustc cannot make only line tables")
+    binary = build(tmp_path, f"rustc --edition 2021 -O {detail} --crate-type cdylib {mangling}",
                    ["bodies.rs"])
     symbols = [line.split() for line in tool("nm", binary).splitlines() if "bodies" in line]
     addresses = [int(address, 16) for address, kind, _ in symbols if kind in "tT"]

@@ -63,6 +63,18 @@ def test_one_relative_name_in_two_folders(runner):
     assert sorted(hot_lines(runner)) == [f"{runner.folder}/{name}/{PART}" for name in ("a/b", "a")]
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="chroot needs root")
+def test_a_relative_name_is_found_after_a_change_of_root(runner):
+    library(runner)
+    (runner.folder / "jail").mkdir()
+    command = runner.start("---", loader(runner), "+./part.so", "^jail", "/jail", "!", "?stop")
+    runner.wait_for_file("jail/waiting")
+    wait_until(lambda: any("part.so" in row[0] for row in runner.rows("modules")))
+    (runner.folder / "jail" / "stop").touch()
+    runner.finish(command)
+    assert hot_labels(runner) == [PART]
+
+
 @pytest.mark.parametrize("together", [True, False])
 def test_two_files_of_one_recorded_name_stay_apart(runner, together):
     for name in "net", "log":
@@ -76,6 +88,29 @@ def test_two_files_of_one_recorded_name_stay_apart(runner, together):
                         "+./log.so", "!log")
     assert len(set(hot_lines(runner))) == 2 and hot_labels(runner) == [PART, PART]
     assert "Several files were compiled as part.c" in errors
+
+
+def test_libraries_of_one_name_keep_their_files_apart(runner):
+    steps = []
+    for name in "a", "b", "c":
+        (folder := runner.folder / name).mkdir()
+        shutil.copy(SOURCES / "part.c", folder)
+        tool("gcc", "-O2", "-g", "-shared", "-fPIC", f"-ffile-prefix-map={folder}=.",
+             f"-DNAME={name}", f"-I{SOURCES}", "part.c", "-o", "part.so", cwd=folder)
+        steps += [f"+{name}/part.so", f"!{name}"]
+    runner.run("---", loader(runner), *steps)
+    assert len(set(hot_lines(runner))) == 3
+
+
+def test_headers_of_one_recorded_path_are_warned_of(runner):
+    for name in "net", "log":
+        (folder := runner.folder / name).mkdir()
+        shutil.copy(SOURCES / "part.c", folder / "part.h")
+        (folder / f"{name}.c").write_text('#include "part.h"\n')
+        tool("gcc", "-O2", "-g", "-shared", "-fPIC", f"-ffile-prefix-map={folder}=/nowhere",
+             f"-DNAME={name}", f"-I{SOURCES}", f"{name}.c", "-o", f"../{name}.so", cwd=folder)
+    errors = runner.run("---", loader(runner), "+./net.so", "!net", "+./log.so", "!log")
+    assert "/nowhere/part.h:4 is in both" in errors
 
 
 def test_one_file_under_two_names_is_one(runner):

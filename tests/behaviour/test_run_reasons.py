@@ -44,6 +44,15 @@ def test_no_debug_information(runner):
     check_reason(runner, runner.run("---", binary, 200), f"{binary} has no line information")
 
 
+def test_debug_information_for_other_code_only(runner):
+    (runner.folder / "idle.c").write_text("int idle(void) { return 0; }\n")
+    idle = runner.compile(runner.folder / "idle.c", "-c", output="idle.o")
+    binary = runner.compile(SOURCES / "steady.c", "-g0", idle)
+    errors = runner.run_until(runner.has_sampled, "---", binary)
+    check_reason(runner, errors, "no lines for the code that ran, such as ")
+    assert "--source-scope" not in errors
+
+
 @pytest.mark.parametrize("options, arguments, reason", [
     ([], [0, "open"], '"request" was never reached'),
     (["--source-scope", "/nowhere/%"], [], "Widen --source-scope"),

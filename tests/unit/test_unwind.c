@@ -58,7 +58,7 @@ static void walk(int number, siginfo_t *info, void *context) {
 }
 
 static void start(void) {
-  ck_assert_pstr_eq(unwind_init(&modules), NULL);
+  ck_assert_pstr_eq(unwind_init(&modules, NULL), NULL);
   void *first_use_loads_libgcc = NULL;
   backtrace(&first_use_loads_libgcc, 1);
   pthread_attr_t attributes;

@@ -17,7 +17,8 @@ static const struct note troubles[TROUBLE_COUNT] = {
                              "libunwind is missing or cannot be used, so a simpler reader walked "
                              "the stacks. Install libunwind8."},
     [TROUBLE_NO_PERF] = {"perf-refused", "refused a perf event and sampled by timer, which is "
-                                         "coarser. With very many threads, raise `ulimit -l`."},
+                                         "coarser. Each needs locked memory and, for a moment, a "
+                                         "descriptor: raise `ulimit -l` or `ulimit -n`."},
     [TROUBLE_NO_TIMER] =
         {"timer-refused",
          "left without a timer, so time in the kernel went unsampled there, or without perf events "

@@ -12,8 +12,8 @@ static const char *const causes[] = {
     [OBSTACLE_LIBRARY] = "it could not read libcausal.so, as another user or under another root. "
                          "Install causal where it can, or start `causal run` after that change.",
     [OBSTACLE_STAGE] = "as another user or in another namespace, it could not reach the profiler. "
-                       "That needs the same network namespace, and no seccomp filter of its own. "
-                       "Start `causal run` after that change."};
+                       "That needs /proc, the same network namespace, and no seccomp filter of its "
+                       "own. Start `causal run` after that change."};
 
 GPtrArray *escapes_explain(const struct stage *stage, bool last) {
   GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);

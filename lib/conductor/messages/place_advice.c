@@ -16,6 +16,7 @@ struct shares {
   double *charged; /* by frame: it was the nearest in scope */
   double *inside;  /* by module: it was on the stack, inside of any frame in scope */
   double *own;     /* by module: it was running */
+  double *unlined; /* by frame: it was its module's innermost, and has no file */
 };
 
 static void add_sample(struct shares *shares, uint32_t stack, double share, uint32_t *seen,
@@ -28,6 +29,7 @@ static void add_sample(struct shares *shares, uint32_t stack, double share, uint
     if (frame->module != NO_INDEX && seen[frame->module] != mark) {
       seen[frame->module] = mark;
       if (!charged) shares->inside[frame->module] += share;
+      if (frame->file == NO_INDEX) shares->unlined[index] += share;
       if (!owned) shares->own[frame->module] += share;
       owned = true;
     }
@@ -37,10 +39,9 @@ static void add_sample(struct shares *shares, uint32_t stack, double share, uint
 }
 
 static struct shares shares_of(const struct run *run) {
-  struct shares shares = {run, g_new0(double, run->frames->len + 1),
-
-                          g_new0(double, run->modules->len + 1),
-                          g_new0(double, run->modules->len + 1)};
+  struct shares shares = {
+      run, g_new0(double, run->frames->len + 1), g_new0(double, run->modules->len + 1),
+      g_new0(double, run->modules->len + 1), g_new0(double, run->frames->len + 1)};
   g_autofree uint32_t *seen = g_new0(uint32_t, run->modules->len + 1);
   double total_ns = (double)(FEWEST_SAMPLES * MILLISECOND);
   for (guint i = 0; i < run->samples->len; i++)
@@ -58,6 +59,7 @@ static void shares_finish(struct shares *shares) {
   g_free(shares->charged);
   g_free(shares->inside);
   g_free(shares->own);
+  g_free(shares->unlined);
 }
 
 static const char *path_of(const struct binaries *binaries, const struct binary_file *file) {
@@ -98,6 +100,19 @@ static char *hint_at_library(const struct binaries *binaries, const struct share
   return g_strdup("");
 }
 
+/* Its busiest function, if most of the module's time is in code that has no lines; else NULL. */
+static const char *busiest_without_lines(const struct shares *shares, uint32_t module) {
+  const struct run *run = shares->run;
+  double total = 0;
+  uint32_t most = NO_INDEX;
+  for (guint i = 0; i < run->frames->len; i++) {
+    if (RUN_AT(run, frames, frame, i)->module != module) continue;
+    total += shares->unlined[i];
+    if (most == NO_INDEX || shares->unlined[i] > shares->unlined[most]) most = i;
+  }
+  return 2 * total > shares->inside[module] ? RUN_AT(run, frames, frame, most)->function : NULL;
+}
+
 char *explain_no_targets(const struct binaries *binaries, const char **code) {
   struct shares shares = shares_of(binaries->run);
   const struct binary_file *best = NULL;
@@ -112,14 +127,20 @@ char *explain_no_targets(const struct binaries *binaries, const char **code) {
   bool is_launcher = best && !shares.inside[best->module] &&
                      (LOAD(status->images) > 1 || LOAD(status->execs_under_way) > 0);
   g_autofree char *hint = hint_at_library(binaries, &shares);
+  const char *unlined = best ? busiest_without_lines(&shares, best->module) : NULL;
+  bool has_lines = best && best->has_lines && !unlined;
   shares_finish(&shares);
-  *code = !best ? "no-binary-in-scope" : best->has_lines ? "no-source-in-scope" : "no-lines";
+  *code = !best ? "no-binary-in-scope" : has_lines ? "no-source-in-scope" : "no-lines";
   if (is_launcher && !best->has_lines) return NULL;
   if (!best)
     return g_strdup("No sample fell in a binary that is in scope, so no line can be tested. Widen "
                     "--binary-scope; MAIN is the program, and % matches anything.");
-  g_autofree char *problem = best->has_lines ? NULL : problem_of(binaries, best);
+  g_autofree char *problem = has_lines ? NULL : problem_of(binaries, best);
   if (problem) return g_strconcat(hint, problem, NULL);
+  if (unlined)
+    return g_strdup_printf("%s%s has debug information, but no lines for the code that ran%s%s. "
+                           "Build all of it again, with -g.",
+                           hint, path_of(binaries, best), *unlined ? ", such as " : "", unlined);
   return g_strdup_printf("No sample fell on a line of %s that is in scope. Widen --source-scope; "
                          "patterns match whole paths, and %% matches anything.",
                          path_of(binaries, best));
@@ -207,7 +228,8 @@ static void check_names(struct run *run, const struct shares *shares) {
                "apart: %s. Link without --icf to keep them apart.",
                frame->function);
     g_autofree char *line = g_strdup_printf("%s\n%u\n%s", file, frame->line, frame->function);
-    if (*file == '/' || !becomes_notable(totals, line, shares->charged[i])) continue;
+    if (!becomes_notable(totals, line, shares->charged[i])) continue;
+    if (*file == '/' && g_file_test(file, G_FILE_TEST_EXISTS)) continue;
     check_same_line(run, functions, frame);
     if (twin && !said_twins)
       note_add(

@@ -7,12 +7,14 @@ struct file_names {
   GHashTable *by_path;      /* to the name of a file that is here, or else to NULL */
   GHashTable *by_real_path; /* to the first path that led there */
   GHashTable *owners;       /* a path that is not here, to the first binary that compiled it */
+  GHashTable *labelled;     /* a binary's file name, to the first that had it as a label */
 };
 
 struct file_names *file_names_new(void) {
   struct file_names *names = g_new(struct file_names, 1);
   *names = (struct file_names){g_string_chunk_new(4096), g_hash_table_new(g_str_hash, g_str_equal),
                                g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL),
+                               g_hash_table_new(g_str_hash, g_str_equal),
                                g_hash_table_new(g_str_hash, g_str_equal)};
   return names;
 }
@@ -21,6 +23,7 @@ void file_names_free(struct file_names *names) {
   g_hash_table_unref(names->by_path);
   g_hash_table_unref(names->by_real_path);
   g_hash_table_unref(names->owners);
+  g_hash_table_unref(names->labelled);
   g_string_chunk_free(names->strings);
   g_free(names);
 }
@@ -46,6 +49,14 @@ static const char *with_label(struct file_names *names, const char *label, const
   return keep(names, name);
 }
 
+static char *label_of_binary(struct file_names *names, const char *binary) {
+  g_autofree char *name = g_path_get_basename(binary);
+  const char *first = g_hash_table_lookup(names->labelled, name);
+  if (!first) g_hash_table_insert(names->labelled, keep(names, name), keep(names, binary));
+  if (!first || !strcmp(first, binary)) return g_steal_pointer(&name);
+  return g_strdelimit(g_strdup(binary), "/", '_');
+}
+
 const char *file_names_find(struct file_names *names, const struct source_frame *frame,
                             const char *binary) {
   char *path = keep(names, frame->file);
@@ -55,7 +66,7 @@ const char *file_names_find(struct file_names *names, const struct source_frame 
   const char *owner = g_hash_table_lookup(names->owners, path);
   if (!owner) g_hash_table_insert(names->owners, path, keep(names, binary));
   if (!owner || !strcmp(owner, binary)) return path;
-  g_autofree char *label = g_path_get_basename(binary);
+  g_autofree char *label = label_of_binary(names, binary);
   return with_label(names, label, path);
 }
 

@@ -43,6 +43,22 @@ static void add_descriptors(GPtrArray *paths, const struct stage_module *module)
   }
 }
 
+/* A process under another root has no /proc to ask, and knows only the name that it loaded. */
+static void add_mapped_file(GPtrArray *paths, const struct stage_module *module) {
+  g_autofree char *listing = g_strdup_printf("/proc/%d/maps", module->pid);
+  g_autofree char *text = NULL;
+  if (!g_file_get_contents(listing, &text, NULL, NULL)) return;
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  for (char **line = lines; *line; line++) {
+    char *end = NULL;
+    uint64_t low = g_ascii_strtoull(*line, &end, 16);
+    const char *path = strchr(end, '/');
+    if (path && low <= module->mapped_low &&
+        module->mapped_low < g_ascii_strtoull(end + 1, NULL, 16))
+      g_ptr_array_add(paths, g_strdup(path));
+  }
+}
+
 static struct debuginfo *open_through_process(const struct stage_module *module,
                                               struct debuginfo_options options) {
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
@@ -54,6 +70,7 @@ static struct debuginfo *open_through_process(const struct stage_module *module,
     g_ptr_array_add(paths, g_strdup_printf("/proc/%d/map_files/%" G_GINT64_MODIFIER
                                            "x-%" G_GINT64_MODIFIER "x",
                                            module->pid, module->mapped_low, module->mapped_high));
+    add_mapped_file(paths, module);
   }
   add_descriptors(paths, module);
   options.known_as = module->path;

@@ -137,3 +137,5 @@ bool sandbox_is_known(void) {
   if (known) with_private_files(count_filters, &count);
   return count <= known;
 }
+
+bool sandbox_allows_libraries(void) { return !system_gate && sandbox_is_known(); }

@@ -25,3 +25,7 @@ bool sandbox_allows_profiling(void);
 /* Whether every filter of this thread has been seen, so that an unusual call is safe to try. One
  * that an inline system call or a static program installed has not. All signals must be blocked. */
 bool sandbox_is_known(void);
+
+/* Whether another library may be started. Its calls pass no gate: libunwind's include mincore,
+ * for which systemd's filters kill. The process must have one thread. */
+bool sandbox_allows_libraries(void);

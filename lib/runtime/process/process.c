@@ -86,7 +86,7 @@ static void start_profiling(void) {
   the_pid = (int32_t)SYSTEM(SYS_getpid);
   if (started_run) founder_pid = the_pid;
   list_own_memory(stage);
-  can_unwind = !unwind_init(&stage->modules);
+  can_unwind = !unwind_init(&stage->modules, sandbox_allows_libraries);
   if (!signals_init_process()) return;
   the_stage = stage;
   if (!can_unwind) note_trouble(TROUBLE_NO_UNWINDER);

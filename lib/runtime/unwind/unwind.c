@@ -63,13 +63,13 @@ void unwind_change_stage(struct stage_modules *modules) {
   if (executable.high) module_list_number(&executable);
 }
 
-const char *unwind_init(struct stage_modules *modules) {
+const char *unwind_init(struct stage_modules *modules, bool (*may_load)(void)) {
   module_init(&executable);
   unwind_change_stage(modules);
   pthread_atfork(before_fork, unwind_after_fork, unwind_after_fork);
   /* As it starts, libunwind takes two descriptors that another thread might count on. */
-  return __libc_single_threaded && modules->unwinders++ < PROCESSES_WITH_LIBUNWIND ? learn_init()
-                                                                                   : NULL;
+  bool is_worth_it = __libc_single_threaded && modules->unwinders++ < PROCESSES_WITH_LIBUNWIND;
+  return is_worth_it && (!may_load || may_load()) ? learn_init() : NULL;
 }
 
 void unwind_add_rules(rule_finder *finder) { find_own_rule = finder; }

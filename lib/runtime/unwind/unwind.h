@@ -19,9 +19,10 @@ struct unwind_bounds {
   uintptr_t low, high;
 };
 
-/* Loads libunwind if that is worth it, and lists the main program. Call once, outside any handler.
- * Leaves no descriptor open. Returns NULL, or why libunwind cannot be used. */
-const char *unwind_init(struct stage_modules *modules);
+/* Loads libunwind if that is worth it and `may_load` agrees or is NULL, and lists the main program.
+ * Call once, outside any handler. Leaves no descriptor open. Returns NULL, or why libunwind cannot
+ * be used. */
+const char *unwind_init(struct stage_modules *modules, bool (*may_load)(void));
 
 /* Lists modules afresh, in `modules`. Safe in a signal handler. */
 void unwind_change_stage(struct stage_modules *modules);

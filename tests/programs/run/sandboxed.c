@@ -28,6 +28,8 @@ static const struct word {
              CALL(flock),
              CALL(rt_sigreturn),
              CALL(prctl),
+             CALL(mincore),
+             CALL(readlinkat),
              CALL(acct)};
 
 static unsigned value_of(const char *name) {
