@@ -31,12 +31,23 @@ static bool symbol_matches(const struct search *search, const char *symbol) {
   return function_name_covers(search->name, name);
 }
 
-static void search_symbols(struct search *search, const struct symbols *symbols) {
+/* With virtual bases a destructor has two forms. GCC copies its body; clang's one calls the other.
+ */
+static bool calls_other_form(struct debuginfo *info, const char *symbol, uint64_t address) {
+  struct unit *unit =
+      symbol && symbol_is_complete_destructor(symbol) ? binary_unit_at(info, address) : NULL;
+  return unit && unit_is_clangs(unit);
+}
+
+static void search_symbols(struct debuginfo *info, struct search *search) {
+  const struct symbols *symbols = binary_symbols(info);
   for (guint i = 0; i < symbols->all->len; i++) {
     const struct symbol *symbol = &g_array_index(symbols->all, struct symbol, i);
     if (!symbol->is_resolver && symbol_matches(search, symbol->name))
       add_copy(search, symbol->address,
-               symbol_is_fragment(symbol->name) && strcmp(symbol->name, search->text) != 0);
+               (symbol_is_fragment(symbol->name) ||
+                calls_other_form(info, symbol->name, symbol->address)) &&
+                   strcmp(symbol->name, search->text) != 0);
   }
 }
 
@@ -54,7 +65,9 @@ static bool body_matches(const struct search *search, struct unit *unit, struct 
 /* GCC may split a function in two and then inline either part. Only the first begins a call. */
 static bool is_fragment(struct debuginfo *info, struct unit *unit, struct body *body) {
   struct body *caller = bodies_at(&unit->bodies, body->caller);
-  if (die_is_fragment(&body->die)) return true;
+  if (die_is_fragment(&body->die) ||
+      calls_other_form(info, linkage_name_of_die(&body->die), body->entry))
+    return true;
   if (!caller) {
     const struct symbol *symbol = symbols_find(binary_symbols(info), body->entry);
     return symbol && symbol_is_fragment(symbol->name);
@@ -94,7 +107,7 @@ bool debuginfo_find_function(struct debuginfo *info, const char *name, GArray *e
   g_autofree char *demangled = demangle(name);
   g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
   struct search search = {name, demangled ? NULL : function_name_new(name), entries, known};
-  search_symbols(&search, binary_symbols(info));
+  search_symbols(info, &search);
   if (entries || !search.found) search_units(info, &search);
   g_clear_pointer(&search.name, function_name_free);
   return search.found;

@@ -36,12 +36,16 @@ bool symbol_is_outlined(const char *symbol) {
   return g_str_has_prefix(symbol, ".omp") || find_suffix(symbol, regions);
 }
 
-bool symbol_is_deleting_destructor(const char *symbol) {
-  const char *end = strstr(symbol, "D0Ev");
-  if (!g_str_has_prefix(symbol, "_Z") || !end || !strchr(".", end[strlen("D0Ev")])) return false;
+static bool is_destructor(const char *symbol, const char *ending) {
+  const char *end = strstr(symbol, ending);
+  if (!g_str_has_prefix(symbol, "_Z") || !end || !strchr(".", end[strlen(ending)])) return false;
   g_autofree char *name = name_from_symbol(symbol);
   return strstr(name, "::~");
 }
+
+bool symbol_is_deleting_destructor(const char *symbol) { return is_destructor(symbol, "D0Ev"); }
+
+bool symbol_is_complete_destructor(const char *symbol) { return is_destructor(symbol, "D1Ev"); }
 
 bool symbol_is_fragment(const char *symbol) {
   if (find_suffix(symbol, parts) || symbol_is_outlined(symbol)) return true;

@@ -14,3 +14,6 @@ bool symbol_is_fragment(const char *symbol);
 bool symbol_is_outlined(const char *symbol);
 
 bool symbol_is_deleting_destructor(const char *symbol);
+
+/* The one that also destroys virtual bases. */
+bool symbol_is_complete_destructor(const char *symbol);

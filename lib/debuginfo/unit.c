@@ -124,6 +124,11 @@ static Dwarf_Die root_of(struct unit *unit) {
   return !unit_missing_split_file(unit) && find_split_unit(unit, &split) ? split : unit->die;
 }
 
+bool unit_is_clangs(struct unit *unit) {
+  Dwarf_Die root = root_of(unit);
+  return strstr(text_of(&root, DW_AT_producer) ?: "", "clang");
+}
+
 static void read_bodies(struct unit *unit, Dwarf_Die *function) {
   const void *wanted = function ? function->addr : NULL;
   if (unit->bodies.all && (!unit->only_function || unit->only_function == wanted)) return;

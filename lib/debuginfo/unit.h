@@ -63,6 +63,8 @@ uint32_t unit_body_start(struct unit *unit, struct body *body, const char **file
 /* False if the compiler did not record its options. */
 bool unit_is_unoptimised(struct unit *unit);
 
+bool unit_is_clangs(struct unit *unit);
+
 /* The name of the unit's .dwo file if that cannot be read; otherwise NULL. */
 const char *unit_missing_split_file(struct unit *unit);
 

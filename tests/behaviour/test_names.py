@@ -25,6 +25,8 @@ def test_cpp_pieces_belong_to_their_function(tmp_path, compiler):
     names = ["serve", "web::spread", "Both::draw", "main", *first]
     assert [len(entries(binary, name)) for name in names] == [1] * len(names)
     assert len(entries(binary, "~Both")) == 1
+    # Each of GCC's two forms has the whole body. Of clang's, one calls the other.
+    assert len(entries(binary, "~Heir")) == (2 if compiler == "g++" else 1)
 
 
 @pytest.mark.parametrize("command", ["g++ -O2 -g", "clang++ -O2 -g", "clang++ -O0 -g",

@@ -28,6 +28,11 @@ struct Both final : Left, Right {
   APART void draw() override { WORK(6); }
 };
 
+struct Heir : virtual Left {
+  ~Heir() override;
+};
+APART Heir::~Heir() { WORK(4); }
+
 namespace web {
 APART task serve() {
   co_await std::suspend_always{};
