@@ -57,21 +57,26 @@ static json_t *bottleneck_json(const struct bottleneck_change *change) {
 static json_t *causes_json(const struct diff_view *view) {
   const struct causes *causes = &view->causes;
   if (!causes->all) return json_null();
-  json_t *list = json_array();
+  json_t *list = json_array(), *pools = json_array();
   for (guint i = 0; i < MIN(causes->all->len, view->limit); i++) {
     const struct cause *cause = AT(causes->all, cause, i);
-    json_array_append_new(
-        list, json_pack("{ss ss sI sf sf so}", "function", cause->function, "file", cause->file,
-                        "line", (json_int_t)cause->line, "before", cause->costs_ns[BEFORE], "after",
-                        cause->costs_ns[AFTER], "predicted",
-                        estimate_json(cause->is_predicted, "program_speedup", cause->predicted)));
+    json_t *object =
+        *cause->function
+            ? json_pack("{ss ss sI}", "function", cause->function, "file", cause->file, "line",
+                        (json_int_t)cause->line)
+            : json_pack("{sI ss}", "count", (json_int_t)cause->function_count, "file", cause->file);
+    json_object_set_new(object, "before", json_real(cause->costs_ns[BEFORE]));
+    json_object_set_new(object, "after", json_real(cause->costs_ns[AFTER]));
+    json_object_set_new(object, "predicted",
+                        estimate_json(cause->is_predicted, "program_speedup", cause->predicted));
+    json_array_append_new(*cause->function ? list : pools, object);
   }
   return json_pack(
-      "{so so so}", "faster",
+      "{so so so so}", "faster",
       estimate_json(causes->is_predicted[BEFORE], "program_speedup", causes->predicted[BEFORE]),
       "slower",
       estimate_json(causes->is_predicted[AFTER], "program_speedup", causes->predicted[AFTER]),
-      "functions", list);
+      "functions", list, "together", pools);
 }
 
 json_t *diff_json(const struct diff_view *view) {

@@ -11,24 +11,35 @@ char *diff_measure_text(const struct point_change *change) {
 }
 
 char *diff_sentence(const struct point_change *change) {
-  struct estimate saved = change->speedup;
-  if (change->change == CHANGE_WORSE)
-    saved = (struct estimate){-saved.value, -saved.high, -saved.low};
-  g_autofree char *measure = diff_measure_text(change), *amount = saving_text(saved),
-                  *interval = interval_text(saved);
+  bool adds = change->speedup.value < 0;
+  struct estimate size = adds ? negated(change->speedup) : change->speedup;
+  g_autofree char *measure = diff_measure_text(change), *amount = saving_text(size),
+                  *interval = interval_text(size);
   if (change->change == CHANGE_UNCLEAR)
-    return g_strdup_printf("No clear change in %s: %s saved (%s).", measure, amount, interval);
-  return g_strdup_printf("The change %s %s (%s) %s %s.",
-                         change->change == CHANGE_BETTER ? "saves" : "adds", amount, interval,
-                         change->change == CHANGE_BETTER ? "of" : "to", measure);
+    return g_strdup_printf("No clear change in %s: %s %s (%s).", measure, amount,
+                           adds ? "added" : "saved", interval);
+  return g_strdup_printf("The change %s %s (%s) %s %s.", adds ? "adds" : "saves", amount, interval,
+                         adds ? "to" : "of", measure);
 }
 
-static void print_cause(const struct cause *cause, bool point_is_worse) {
-  g_autofree char *name = brief_function_name(cause->function);
+char *diff_cause_name(const struct cause *cause) {
+  if (*cause->function) return brief_function_name(cause->function);
+  return g_strdup_printf("%u %s functions", cause->function_count,
+                         *cause->file ? "small" : "scattered");
+}
+
+char *diff_basis_text(const struct diff_view *view) {
+  if (view->scale.basis == BASIS_LAUNCH) return g_strdup("per launch");
+  return g_strdup_printf("per visit to \"%s\"", changed_point(view->point)->name);
+}
+
+static void print_cause(const struct diff_view *view, const struct cause *cause,
+                        bool point_is_worse) {
+  g_autofree char *name = diff_cause_name(cause), *basis = diff_basis_text(view);
   g_autofree char *before = terminal_duration(cause->costs_ns[BEFORE]),
                   *after = terminal_duration(cause->costs_ns[AFTER]);
   g_autoptr(GString) text = g_string_new(NULL);
-  g_string_printf(text, "%s went from %s to %s", name, before, after);
+  g_string_printf(text, "%s went from %s to %s %s", name, before, after, basis);
   if (cause->is_predicted)
     g_string_append_printf(text, ", which should %s %.1f%%",
                            cause->predicted.value < 0 ? "cost" : "save",
@@ -49,7 +60,7 @@ void diff_print_messages(const struct diff_view *view) {
     is_worse |= change->change == CHANGE_WORSE;
   }
   for (guint i = 0; view->causes.all && i < MIN(view->causes.all->len, view->limit); i++)
-    print_cause(AT(view->causes.all, cause, i), is_worse);
+    print_cause(view, AT(view->causes.all, cause, i), is_worse);
   for (guint i = 0; i < view->warnings->len; i++)
     form_print_message("", 0, "warning", view->warnings->pdata[i]);
 }

@@ -98,8 +98,8 @@ static void add_function(struct table *table, const struct diff_view *view,
 
 static char *basis_text(const struct diff_view *view, const char *time) {
   if (view->scale.basis == BASIS_SHARE) return g_strdup_printf("share of %s", time);
-  if (view->scale.basis == BASIS_LAUNCH) return g_strdup_printf("%s, per launch", time);
-  return g_strdup_printf("%s, per visit to \"%s\"", time, changed_point(view->point)->name);
+  g_autofree char *basis = diff_basis_text(view);
+  return g_strdup_printf("%s, %s", time, basis);
 }
 
 static void print_functions(const struct diff_view *view) {
@@ -128,41 +128,40 @@ static void print_prediction(const struct diff_view *view) {
   const struct causes *causes = &view->causes;
   if (!causes->is_predicted[BEFORE] && !causes->is_predicted[AFTER]) return;
   GString *text = g_string_new(NULL);
-  struct estimate faster = causes->predicted[BEFORE], slower = causes->predicted[AFTER];
+  struct estimate real = view->point->speedup;
+  g_autofree char *faster = saving_with_interval(causes->predicted[BEFORE]),
+                  *slower = saving_with_interval(negated(causes->predicted[AFTER])),
+                  *measured = saving_with_interval(real.value < 0 ? negated(real) : real);
   if (causes->is_predicted[BEFORE])
-    g_string_append_printf(text,
-                           "by the first profile, the faster code saves %.1f%% (%.1f to %.1f). ",
-                           faster.value, faster.low, faster.high);
+    g_string_append_printf(text, "by the first profile, the faster code saves %s. ", faster);
   if (causes->is_predicted[AFTER])
-    g_string_append_printf(
-        text, "%s the second profile, the slower code costs %.1f%% (%.1f to %.1f). ",
-        text->len ? "By" : "by", 0 - slower.value, 0 - slower.high, 0 - slower.low);
-  double real = view->point->speedup.value;
-  g_string_append_printf(text, "Really %s: %.1f%%.", real < 0 ? "lost" : "saved", fabs(real));
+    g_string_append_printf(text, "%s the second profile, the slower code costs %s. ",
+                           text->len ? "By" : "by", slower);
+  g_string_append_printf(text, "Really %s: %s.", real.value < 0 ? "lost" : "saved", measured);
   print_paragraph("Predicted: ", g_string_free(text, FALSE));
 }
 
 static void print_causes(const struct diff_view *view) {
   struct table *table = table_new();
   table_column(table, "Function", FIT_NAME);
+  table_optional_column(table, "Where", FIT_TAIL);
   table_optional_column(table, "Before", FIT_RIGHT);
   table_optional_column(table, "After", FIT_RIGHT);
-  table_column(table, "Change", FIT_RIGHT);
+  table_minor_column(table, "Change", FIT_RIGHT);
   table_column(table, "Predicted to save", FIT_RIGHT);
-  table_minor_column(table, "Hottest line", FIT_TAIL);
   guint count = view->causes.all->len;
   for (guint i = 0; i < MIN(count, view->limit); i++) {
     const struct cause *cause = AT(view->causes.all, cause, i);
     double added_ns = cause->costs_ns[AFTER] - cause->costs_ns[BEFORE];
     g_autofree char *difference = terminal_duration(fabs(added_ns));
-    table_cell(table, STYLE_PLAIN, "%s", cause->function);
+    table_take_cell(table, STYLE_PLAIN, diff_cause_name(cause));
+    table_take_cell(table, STYLE_DIM, terminal_location(cause->file, cause->line));
     for (enum side side = BEFORE; side < SIDES; side++)
       table_take_cell(table, STYLE_PLAIN, terminal_duration(cause->costs_ns[side]));
     table_cell(table, added_ns < 0 ? STYLE_GOOD : STYLE_BAD, "%c%s", added_ns < 0 ? '-' : '+',
                difference);
     table_take_cell(table, STYLE_PLAIN,
                     cause->is_predicted ? estimate_text(cause->predicted, NARROW_TERMINAL) : NULL);
-    table_take_cell(table, STYLE_DIM, terminal_location(cause->file, cause->line));
   }
   print_paragraph("Code that changed: ",
                   basis_text(view, "each function's own time, with its library calls and sleeps"));

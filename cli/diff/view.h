@@ -35,6 +35,12 @@ char *diff_measure_text(const struct point_change *change);
 /* The measured change at a point that is on both sides, in one sentence. */
 char *diff_sentence(const struct point_change *change);
 
+/* Its function, or such as "12 smaller functions". */
+char *diff_cause_name(const struct cause *cause);
+
+/* What the functions' times are for, such as `per visit to "request"`. Not for shares. */
+char *diff_basis_text(const struct diff_view *view);
+
 void diff_print_text(const struct diff_view *view);
 void diff_print_messages(const struct diff_view *view);
 json_t *diff_json(const struct diff_view *view);

@@ -92,7 +92,7 @@ static void print_rows(const struct hotspots_view *view, const struct hotspot_ro
     share_cell(table, view, row->cost.inclusive);
     time_cell(table, view, with_time ? row->cost.self : (struct cost){0});
     kind_cell(table, view, user_lines || view->scale.off_cpu ? row->cost.self : (struct cost){0});
-    table_gain_cell(table, row->gain, NARROW_TERMINAL);
+    table_gain_cell(table, row->gain, WIDE_TERMINAL);
     bool names_line = row->gain && row->gain->kind == TARGET_LINE;
     place_cells(table, view, row->cost.place, names_line ? row->gain->line : 0);
   }

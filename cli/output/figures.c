@@ -19,9 +19,9 @@ char *place_label(const struct place *place) {
   g_string_replace(label, "(anonymous namespace)::", "", 0);
   if (place->kernel && strcmp(label->str, "[kernel]") != 0) {
     g_string_replace(label, "_[k]", "", 0); /* how folded stacks mark the kernel */
-    g_string_prepend(label, "[kernel] ");
+    g_string_prepend(label, KERNEL_MARK);
   }
-  if (place->inlined) g_string_append(label, " (inlined)");
+  if (place->inlined) g_string_append(label, INLINED_MARK);
   return g_string_free(label, FALSE);
 }
 
@@ -43,9 +43,14 @@ char *saving_text(struct estimate saved) {
 }
 
 char *interval_text(struct estimate saved) {
-  int decimals = decimals_of(saved);
+  int decimals = MAX(-saved.low, saved.high) < 10 ? decimals_of(saved) : 1;
   return g_strdup_printf("%.*f to %.*f", decimals, rounded(saved.low, decimals), decimals,
                          rounded(saved.high, decimals));
+}
+
+char *saving_with_interval(struct estimate saved) {
+  g_autofree char *amount = saving_text(saved), *interval = interval_text(saved);
+  return g_strdup_printf("%s (%s)", amount, interval);
 }
 
 char *estimate_text(struct estimate estimate, int needed_width) {

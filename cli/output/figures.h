@@ -30,6 +30,14 @@ enum style verdict_style(enum verdict verdict);
 char *saving_text(struct estimate saved);
 char *interval_text(struct estimate saved);
 
+/* Such as "3.0% (1.0 to 5.0)". */
+char *saving_with_interval(struct estimate saved);
+
+/* A saving below zero, as the loss that it is. */
+static inline struct estimate negated(struct estimate saved) {
+  return (struct estimate){-saved.value, -saved.high, -saved.low};
+}
+
 /* Such as "+9.1% [8.2, 10.0]". The interval is left out on a terminal under `needed_width`. */
 char *estimate_text(struct estimate estimate, int needed_width);
 

@@ -43,7 +43,12 @@ static char *shorten(const char *safe, int columns, bool keep_tail) {
 static char *shorten_name(const char *safe, int columns) {
   if (printable_columns(safe) <= columns) return g_strdup(safe);
   g_autofree char *brief = brief_function_name(safe);
+  /* The name says more than the marks that place_label puts around it. */
+  if (printable_columns(brief) > columns && g_str_has_suffix(brief, INLINED_MARK))
+    brief[strlen(brief) - strlen(INLINED_MARK)] = '\0';
   const char *rest = brief, *next = NULL;
+  if (printable_columns(rest) > columns && g_str_has_prefix(rest, KERNEL_MARK))
+    rest += strlen(KERNEL_MARK);
   while (printable_columns(rest) > columns && (next = strstr(rest, "::"))) rest = next + 2;
   return shorten(rest, columns, true);
 }

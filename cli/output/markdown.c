@@ -39,9 +39,16 @@ char *markdown_code_cell(const char *text) {
   return g_strconcat(fence, padding, code->str, padding, fence, NULL);
 }
 
+/* The commands that our own messages name stay code. Other backticks are the user's text. */
+static char *markdown_prose(const char *text) {
+  g_autofree char *escaped = markdown_text(text);
+  g_autoptr(GRegex) command = g_regex_new("\\\\`(causal [A-Za-z -]+)\\\\`", 0, 0, NULL);
+  return g_regex_replace(command, escaped, -1, 0, "`\\1`", 0, NULL);
+}
+
 void markdown_print_paragraph(const char *lead, const char *text) {
   g_autofree char *one_line = g_strdelimit(g_strdup(text), "\n", ' ');
-  g_autofree char *safe_lead = markdown_text(lead), *safe_text = markdown_text(one_line);
+  g_autofree char *safe_lead = markdown_text(lead), *safe_text = markdown_prose(one_line);
   if (*safe_lead) printf("**%s** ", safe_lead);
   printf("%s\n\n", safe_text);
 }

@@ -42,7 +42,8 @@ const char *plural(int64_t count) { return count == 1 ? "" : "s"; }
 
 char *runs_text(int64_t runs, int64_t launches) {
   if (launches <= runs) return g_strdup_printf("%" PRId64 " run%s", runs, plural(runs));
-  return g_strdup_printf("%" PRId64 " launches in %" PRId64 " run%s", launches, runs, plural(runs));
+  if (runs == 1) return g_strdup_printf("%" PRId64 " launches", launches);
+  return g_strdup_printf("%" PRId64 " launches in %" PRId64 " runs", launches, runs);
 }
 
 char *terminal_short_path(const char *path) {

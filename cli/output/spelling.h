@@ -3,6 +3,9 @@
 
 #include "common/units.h"
 
+#define KERNEL_MARK "[kernel] "
+#define INLINED_MARK " (inlined)"
+
 /* Three significant digits and a unit, such as "1.25 ms". */
 char *terminal_duration(double nanoseconds);
 

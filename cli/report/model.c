@@ -28,6 +28,25 @@ static void rank_functions_if_need_be(struct point_prediction *point) {
   g_array_remove_range(point->wholes, 0, count);
 }
 
+/* An unsure figure that passes half of the time, or whose interval spans that, is mere noise. */
+static bool is_wild(const struct line_prediction *line) {
+  return line->verdict == VERDICT_UNSURE &&
+         MAX(line->impact.value, line->impact.high - line->impact.low) > 50;
+}
+
+static void put_gains_before_wild_figures(GArray *lines) {
+  guint end = lines->len, kept = 0;
+  while (end && !verdict_gains(AT(lines, line_prediction, end - 1)->verdict)) end--;
+  g_autoptr(GArray) wild = g_array_new(FALSE, FALSE, sizeof(struct line_prediction));
+  for (guint i = 0; i < end; i++)
+    if (is_wild(AT(lines, line_prediction, i)))
+      g_array_append_vals(wild, AT(lines, line_prediction, i), 1);
+    else
+      *AT(lines, line_prediction, kept++) = *AT(lines, line_prediction, i);
+  for (guint i = 0; i < wild->len; i++)
+    *AT(lines, line_prediction, kept + i) = *AT(wild, line_prediction, i);
+}
+
 /* Someone who asks for a percentile wants the flows first. */
 static void choose_points(struct report *report, const char *name) {
   const GArray *all = report->predictions->points;
@@ -36,6 +55,7 @@ static void choose_points(struct report *report, const char *name) {
     struct point_prediction *point = &g_array_index(all, struct point_prediction, i);
     if (name && strcmp(name, point->name) != 0) continue;
     rank_functions_if_need_be(point);
+    put_gains_before_wild_figures(point->lines);
     bool leads = report->metric != METRIC_MEAN && point->kind == POINT_FLOW;
     g_ptr_array_insert(report->points, leads ? flows++ : -1, point);
   }

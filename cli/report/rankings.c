@@ -117,7 +117,7 @@ static void print_figures(const struct rankings *rankings, const GPtrArray *show
   for (guint i = 0; i < shown->len; i++) {
     const struct line_prediction *figure = shown->pdata[i];
     add_row(table, rankings,
-            kind == TARGET_THREAD ? g_strdup(figure->function)
+            kind == TARGET_THREAD ? brief_function_name(figure->function)
                                   : report_line_label(rankings->report, figure),
             figure);
   }

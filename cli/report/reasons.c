@@ -56,9 +56,9 @@ static void tell_pace(struct inquiry *inquiry) {
   for (guint i = 0; i < inquiry->report->threads.crews->len; i++) {
     if (i == pace->leader || pace->of_crew[i] < NOTABLE_PACE || !surely_matters(inquiry, i))
       continue;
-    g_string_append(text, ", that of ");
+    g_string_append(text, ", and that of ");
     append_crew(text, CREW(inquiry, i));
-    g_string_append_printf(text, " %.0f%%", 100 * pace->of_crew[i] / sum);
+    g_string_append_printf(text, " another %.0f%%", 100 * pace->of_crew[i] / sum);
   }
   say(inquiry, text);
 }
@@ -129,12 +129,14 @@ static double most_explained(const struct model *model) {
 
 static void tell_outside(struct inquiry *inquiry) {
   double rest = 100 - MAX(inquiry->point->explained, 0);
-  if (MIN(rest, 100 - most_explained(inquiry->point->model)) < NOTABLE_SHARE) return;
+  double least = 100 - most_explained(inquiry->point->model);
+  if (MIN(rest, least) < NOTABLE_SHARE) return;
+  bool is_vague = rest - least > NOTABLE_SHARE;
   GString *text = g_string_new(NULL);
   g_string_printf(text,
-                  "About %.0f%% of %s does not shrink with the profiled code: it is spent waiting "
+                  "%s %.0f%% of %s does not shrink with the profiled code: it is spent waiting "
                   "for something outside it, such as a client, a deadline or a free core",
-                  rest, inquiry->measure);
+                  is_vague ? "At least" : "About", is_vague ? least : rest, inquiry->measure);
   say(inquiry, text);
 }
 
@@ -213,7 +215,7 @@ GPtrArray *report_reasons(const struct report *report, const struct point_predic
   if (!point->lines->len || !point->model->windows.grouped) return reasons;
   struct inquiry inquiry = {report, point, pace_of_point(point->model, &report->threads),
                             measure_text(report, point), reasons};
-  if (inquiry.pace.leader != NO_INDEX) {
+  if (inquiry.pace.leader != NO_INDEX && surely_matters(&inquiry, inquiry.pace.leader)) {
     tell_pace(&inquiry);
     tell_wait(&inquiry);
     tell_sleeps(&inquiry);

@@ -5,10 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-static struct estimate negated(struct estimate estimate) {
-  return (struct estimate){-estimate.value, -estimate.high, -estimate.low};
-}
-
 char *measure_text(const struct report *report, const struct point_prediction *point) {
   if (point->kind == POINT_THROUGHPUT) return g_strdup("the time");
   return g_strdup_printf("%s latency", report_metric_name(report, point));

@@ -72,6 +72,8 @@ static char *explain_columns(const struct report *report, const struct point_pre
                   point->kind == POINT_THROUGHPUT ? "time" : "latency");
   if (speedup == IMPACT_SPEEDUP)
     g_string_append(text, "half its time.");
+  else if (speedup == 100)
+    g_string_append(text, "no time at all.");
   else
     g_string_append_printf(text, "%u%% less time.", speedup);
   g_string_append(text, " \"Share\" is of all time on the CPU or asleep.");

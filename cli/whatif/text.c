@@ -1,4 +1,4 @@
-#include "output/layout.h"
+#include "output/figures.h"
 #include "whatif/view.h"
 
 static char *describe_cost(const struct whatif_answer *answer) {
@@ -18,27 +18,32 @@ static void print_next(const struct whatif *whatif) {
                            gain->straight);
   else if (gain->at_most)
     g_string_append(text, "Another bottleneck may take over sooner: no experiment went so far. ");
-  if (*whatif->next_thread)
-    g_string_append_printf(text, "The pace is then set by thread %s", whatif->next_thread);
-  if (*whatif->next_function)
-    g_string_append_printf(text, ", most of all in %s", whatif->next_function);
-  if (*whatif->next_thread) g_string_append_c(text, '.');
-  if (text->len) terminal_print_wrapped("  ", STYLE_PLAIN, g_strchomp(text->str));
+  g_autofree char *thread = brief_function_name(whatif->next_thread),
+                  *function = brief_function_name(whatif->next_function);
+  if (*thread)
+    g_string_append_printf(text, "The pace is then set by the thread \"%s\"%s%s.", thread,
+                           *function ? ", most of all in " : "", function);
+  if (text->len) terminal_print_wrapped("", STYLE_PLAIN, g_strchomp(text->str));
+}
+
+static void print_answer(const struct whatif_answer *answer) {
+  const struct gain *gain = &answer->whatif.gain;
+  bool loses = gain->saved.high < 0;
+  g_autofree char *cost = describe_cost(answer),
+                  *amount = saving_with_interval(loses ? negated(gain->saved) : gain->saved);
+  g_autofree char *text =
+      g_strdup_printf("%s %s%s of %s, by experiments on %s.%s", loses ? "Loses" : "Saves",
+                      gain->at_most ? "at most " : "", amount, cost,
+                      gain->tested == NO_INDEX ? "groups of code" : "this very code",
+                      !loses && gain->saved.low < 0 ? " That may be no gain at all." : "");
+  terminal_print_wrapped("", STYLE_PLAIN, text);
+  print_next(&answer->whatif);
 }
 
 void whatif_print_text(const struct whatif_view *view) {
   for (guint i = 0; i < view->answers->len; i++) {
-    const struct whatif_answer *answer = AT(view->answers, whatif_answer, i);
-    struct estimate saved = answer->whatif.gain.saved;
-    g_autofree char *cost = describe_cost(answer);
-    g_autofree char *amount = g_strdup_printf(
-        "Saves %s%.1f%% ", answer->whatif.gain.at_most ? "at most " : "", saved.value);
-    g_autofree char *rest = g_strdup_printf(
-        "(%.1f to %.1f) of %s, by experiments on %s.", saved.low, saved.high, cost,
-        answer->whatif.gain.tested == NO_INDEX ? "groups of code" : "this very code");
     if (i) putchar('\n');
-    terminal_print_wrapped(amount, STYLE_BOLD, rest);
-    print_next(&answer->whatif);
+    print_answer(AT(view->answers, whatif_answer, i));
   }
   terminal_print_warnings(view->warnings);
 }

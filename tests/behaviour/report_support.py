@@ -124,6 +124,18 @@ def function_level(folder):
     profile.write(folder / "profile.causal")
 
 
+def with_wild_figures(folder):
+    """A Coz profile. Lines 2 and 3 were tested once, at 1%, so their figures are mostly noise."""
+    windows = [(1, speedup, 1 - speedup * 0.4) for speedup in [0, 0.5] * 8]
+    windows += [(2, 0, 1), (2, 0.01, 0.9), (3, 0, 1), (3, 0.01, 50)]
+    noise = random.Random(1)
+    (folder / "profile.coz").write_text("".join(
+        f"experiment\tselected=a.c:{line}\tspeedup={speedup}"
+        f"\tduration={int(1e9 * (seconds + noise.gauss(0, 0.02)))}"
+        "\tselected-samples=100\nthroughput-point\tname=item\tdelta=100\n"
+        for line, speedup, seconds in windows))
+
+
 def add_flow(path):
     """Makes the first point a flow of two steps."""
     times = [100 * MS, 400, 100]

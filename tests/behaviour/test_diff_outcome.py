@@ -39,6 +39,28 @@ def test_predicted_stands_beside_real(causal):
     assert re.search(r"the faster code saves (29|30)\.\d% .* Really saved: (29|30)\.\d%", text)
 
 
+@pytest.mark.parametrize("files, name", [(1, "300 small functions"), (300, "300 scattered")])
+def test_a_change_spread_over_many_small_functions_is_predicted(causal, files, name):
+    """No function has enough samples for its own change to be clear."""
+    for side, micros in [("before", 3), ("after", 2)]:
+        work = {((f"f{line}", line),): micros for line in range(1, 301)}
+        profile = Pipeline(causal.folder, {"main": work}, "step();\n" * 300).run()
+        for frame in profile.tables["frames"]:
+            frame[1] = profile.add("files", [f"/{side}/part{frame[2] % files}.c", ""])
+        profile.append_to(causal.folder / side)
+    causes = causal.json("diff", "before", "after")["causes"]
+    assert causes["functions"] == [] and [pool["count"] for pool in causes["together"]] == [300]
+    assert causes["faster"]["program_speedup"] == pytest.approx(33.3, abs=2)
+    assert name in causal("diff", "before", "after").stdout
+
+
+def test_an_unclear_loss_is_not_called_a_saving(causal):
+    record(causal, "before", points=["work"])
+    record(causal, "after", scaled("checksum", 1.05), points=["work"])
+    text = causal("diff", "before", "after").stdout
+    assert re.match(r"No clear change in .*: 1\.\d% added", text)
+
+
 def test_faster_code_that_does_not_matter_was_predicted_not_to(causal):
     record(causal, "before")
     record(causal, "after", scaled("writer", 0.5), seed=2)
@@ -55,9 +77,10 @@ def test_a_regression_fails_only_beyond_the_threshold_and_only_when_asked(causal
     causal("diff", "after", "before", "--fail-on-regression", 0)
     failed = causal("diff", "before", "after", "--fail-on-regression", 5, "--messages", status=3)
     assert re.search(r"grew by 1[12]\.\d%", failed.stderr)
-    assert re.search(r"^app.c:8: warning: checksum went from 300 us to 420 us, which should cost "
-                     r"1[12]", failed.stdout, re.MULTILINE)
-    assert "| `checksum` | 300 us |" in causal("diff", "before", "after", "--markdown").stdout
+    assert re.search(r"^app.c:8: warning: checksum went from 300 us to 420 us per visit "
+                     r"to .item., which should cost 1[12]", failed.stdout, re.MULTILINE)
+    table = causal("diff", "before", "after", "--markdown").stdout
+    assert "| `checksum` | `app.c:8` | 300 us |" in table
     assert "percentage" in causal("diff", "--fail-on-regression", "nan", status=2).stderr
 
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from report_support import Profile, function_level, server
+from report_support import Profile, function_level, server, with_wild_figures
 
 TWO_POINTS = (("item", "throughput"), ("request", "latency"))
 
@@ -76,6 +76,18 @@ def test_long_names_lose_their_front_and_stay_at_80_columns(causal):
     assert re.search(r"name.cc:5 .* (detail::)?operator<$", text, re.MULTILINE)
 
 
+def test_a_name_outlasts_the_marks_around_it(causal):
+    (causal.folder / "stacks.folded").write_text("main;generic_perform_write_[k] 9\n")
+    text = causal("hotspots", "stacks.folded", env={"COLUMNS": "47"}).stdout
+    assert "  generic_perform_write\n" in text
+
+
+def test_a_figure_that_says_nothing_does_not_outrank_the_answer(causal):
+    with_wild_figures(causal.folder)
+    text = causal("report", "profile.coz").stdout
+    assert re.findall(r"^a\.c:(\d) ", text, re.MULTILINE) == ["1", "2", "3"]
+
+
 def test_callers_that_only_pass_through_are_folded(causal):
     function_level(causal.folder)
     text = causal("report").stdout
@@ -87,7 +99,7 @@ def test_callers_that_only_pass_through_are_folded(causal):
 def test_launches_are_not_called_one_run(causal):
     profile = server(causal.folder)
     profile.write(causal.folder / "profile.causal", launches=12)
-    assert "from 12 launches in 1 run" in words(causal("report").stdout)
+    assert "from 12 launches," in words(causal("report").stdout)
 
 
 def test_colour_yields_to_no_color(causal):

@@ -53,6 +53,11 @@ def test_markdown_has_whole_tables_and_keeps_text_as_text(causal):
     assert r"\*\<b\>@" in text and "@all" not in text and "\033" not in text
 
 
+def test_markdown_shows_a_command_as_code(causal):
+    (causal.folder / "stacks.folded").write_text("main;work 9\n")
+    assert " `causal run --- PROGRAM`." in causal("report", "--markdown", "stacks.folded").stdout
+
+
 @pytest.mark.parametrize("forms", ["--json --markdown", "--messages --html a.html"])
 def test_one_form_at_a_time(causal, forms):
     assert "one form" in causal("report", *forms.split(), status=2).stderr

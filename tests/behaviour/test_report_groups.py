@@ -4,8 +4,8 @@ import re
 import pytest
 
 from hotspots_support import prose
-from pipeline_support import Pipeline, pipeline
-from report_support import Profile
+from pipeline_support import STAGES, Pipeline, pipeline
+from report_support import MS, Profile
 
 
 def test_json_has_lines_then_functions_files_and_threads(causal):
@@ -38,6 +38,42 @@ def test_text_ranks_what_one_can_act_on(causal):
     assert re.search(r"^app.c:2-5 +[\d.]+%.* parse +for \(", text, re.MULTILINE)
 
 
+def test_a_long_loop_with_a_label_in_it_is_joined(causal):
+    text = "do {\n" + "  step();\n" * 25 + "again:\n" + "  step();\n" * 25 + "} while (more);\n"
+    work = {(("main", 2),): 500, (("main", 50),): 500}
+    Pipeline(causal.folder, {"main": work}, text).run().append_to(causal.folder / "profile.causal")
+    [loop] = causal.json("report")["points"][0]["ranges"]
+    assert (loop["line"], loop["last_line"]) == (1, 53)
+
+
+def test_workers_that_another_thread_may_feed_are_not_said_to_wait_for_each_other(causal):
+    profile = Pipeline(causal.folder, {"main": {(("main", 21),): 50},
+                                       "writer": {(("writer", 17),): 700}}).run()
+    profile.add_time(1, [("writer", 16), ("pthread_cond_wait", 0)], 700, "wait")
+    profile.tables["samples"][-1][1] = profile.add("threads", [7, 9, "writer"])
+    profile.append_to(causal.folder / "profile.causal")
+    why = causal.json("report")["points"][0]["why"]
+    assert why[1] == "They wait 50% of their time at app.c:16."
+
+
+def test_noise_is_not_given_as_a_reason(causal):
+    profile = Pipeline(causal.folder, {"main": STAGES["main"]}).run()
+    for _, speedup, _, _, [window], *_ in profile.experiments:
+        if speedup:
+            window[2] = round(50 * MS * (0.97 + profile.random.gauss(0, 0.3)))
+    profile.append_to(causal.folder / "profile.causal")
+    why = " ".join(causal.json("report")["points"][0]["why"])
+    assert "About" not in why
+
+
+def test_whatif_spells_its_figure_and_names_as_the_report_does(causal):
+    name = "store::(anonymous namespace)::parse"
+    work = {((name, 3),): 995, (("checksum", 8),): 5}
+    Pipeline(causal.folder, {"main": work}).run().append_to(causal.folder / "profile.causal")
+    text = prose(causal("whatif", "--faster", "app.c:8=50").stdout)
+    assert re.match(r"Saves 0\.2\d% .* most of all in store::parse\.$", text.strip())
+
+
 def test_without_the_source_neighbours_are_joined(causal):
     pipeline(causal.folder)
     (causal.folder / "app.c").unlink()
@@ -60,6 +96,7 @@ def test_the_speedup_that_was_asked_for_is_the_one_shown(causal):
     text = prose(causal("report").stdout)
     saved = re.match(r"Save ([\d.]+)% of the time \S+ to \S+ by removing all the time of", text)[1]
     assert float(saved) == pytest.approx(40, abs=1) and f"app.c:2 {saved}%" in text
+    assert "if the code took no time at all" in text
 
 
 def test_work_is_not_shown_as_visits(causal):

@@ -5,8 +5,8 @@ import pytest
 
 from page_support import (FIRST_COLUMN, MARKED_LINES, NEEDS_BROWSER,  # noqa: F401
                           browser_fixture, show_fixture)
-from pipeline_support import large, pipeline
-from report_support import Profile, add_flow, function_level, server
+from pipeline_support import Pipeline, large, pipeline
+from report_support import Profile, add_flow, function_level, server, with_wild_figures
 
 pytestmark = NEEDS_BROWSER
 
@@ -281,6 +281,44 @@ def test_an_interval_that_leaves_the_axis_is_marked(causal, show):
     page = show(address="#lines?line=app.c:5")
     assert page.texts("aside .badge") == ["not enough data"]
     assert "goes on to" in page.texts(".curve .cut")[0]
+
+
+def test_a_wild_figure_neither_leads_nor_flattens_the_chart(causal, show):
+    with_wild_figures(causal.folder)
+    page = show("profile.coz")
+    assert page.texts(".card h3")[0] == "a.c:1"
+    assert all(abs(float(tick[:-1])) <= 100 for tick in page.texts(".shares .end"))
+
+
+def test_a_doubt_of_every_figure_is_said_once(causal, show):
+    profile = Profile(causal.folder / "app.c", command=["/a/long/way/to/app", "-v"])
+    for line in [2, 5]:
+        profile.line([("main", line)], 5000, 0.2, doubts=1)
+    profile.point("item")
+    profile.test_lines()
+    profile.write(causal.folder / "profile.causal")
+    page = show()
+    [doubt] = causal.json("report")["points"][0]["lines"][0]["doubts"]
+    assert page.texts("main")[0].count(doubt["text"][:40]) == 1
+    assert page.texts("#command") == ["app -v"]
+
+
+def test_a_thread_that_only_waited_does_not_borrow_its_namesakes_figure(causal, show):
+    profile = Pipeline(causal.folder).run()
+    profile.add("threads", [7, 9, "writer"])
+    profile.add("kinds", [3, False, 0, 0, 100, 0])
+    profile.add_time(2, [("writer", 16), ("pthread_cond_wait", 0)], 1000, "wait")
+    profile.append_to(causal.folder / "profile.causal")
+    page = show(address="#threads")
+    assert len(page.texts(".thread")) == 3 and len(page.texts(".thread .figure")) == 2
+
+
+def test_deep_source_keeps_room_for_its_code_on_a_phone(causal, show):
+    profile = Profile(causal.folder / "app.c", " " * 32 + "work(a, b);\n")
+    profile.line([("main", 1)], 100, 0)
+    profile.write(causal.folder / "profile.causal")
+    page = show(address="#source", width=400)
+    assert page.each("[data-line='1']", "e.offsetHeight")[0] < 30
 
 
 def test_a_line_with_too_few_requests_is_not_called_untested(causal, show):

@@ -17,6 +17,11 @@ function headline(summary) {
   return html("h1", {}, first, html("span", {}, rest));
 }
 
+/** Messages put commands between backticks. @param {string} text */
+function withCommands(text) {
+  return text.split(/`(causal [^`]*)`/).map((part, i) => (i % 2 ? html("code", {}, part) : part));
+}
+
 /** @param {View} view */
 function quality({ outcome }) {
   const { overhead, wall_ns: wall, dropped_samples: dropped } = PAGE;
@@ -115,7 +120,7 @@ export function answerTab(view) {
         outcome.reasons.map((reason) => html("li", {}, reason)),
       ),
     quality(view),
-    ...warnings.map((warning) => html("p", { class: "warning" }, warning)),
+    ...warnings.map((warning) => html("p", { class: "warning" }, withCommands(warning))),
     outcome &&
       html(
         "div",

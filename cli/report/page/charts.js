@@ -27,6 +27,11 @@ function axisFor(values) {
   };
 }
 
+/** One wild figure must not flatten all the others. @param {number} percent */
+function withinWhole(percent) {
+  return Math.min(100, Math.max(-100, percent));
+}
+
 /** @param {Axis} axis */
 function ticksOf({ low, high, step }) {
   const ticks = [];
@@ -78,7 +83,7 @@ export function sharedAxis(figures) {
     curve.flatMap((entry) => entry.slice(2)),
   );
   const doubled = figures.map(({ value }) => 2 * value);
-  return axisFor([...ends, ...doubled].map((value) => Math.min(100, Math.max(-100, value))));
+  return axisFor([...ends, ...doubled].map(withinWhole));
 }
 
 /**
@@ -185,7 +190,9 @@ export function shareChart(outcome, ranked) {
   const figures = [...ranked].sort((a, b) => prominence(b) - prominence(a)).slice(0, MOST_DOTS);
   const across = axisFor(figures.map(({ subject }) => subject.share * 1.05));
   const up = axisFor(
-    figures.flatMap((each) => (tone(each) === "unsure" ? [each.value] : [each.low, each.high])),
+    figures
+      .flatMap((each) => (tone(each) === "unsure" ? [each.value] : [each.low, each.high]))
+      .map(withinWhole),
   );
   const { chart, x, y, right } = emptyChart(
     Math.min(720, Math.max(300, innerWidth - 60)),

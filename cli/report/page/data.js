@@ -30,15 +30,26 @@ export function subjectOfLine(file, line) {
   return file && SUBJECT_OF_KEY.get(`${file.label}:${line}`);
 }
 
-/** @param {PackedFigure} packed @returns {Figure} */
-function unpackFigure([subject, value, low, high, verdict, more = {}]) {
+/** Doubts that every figure has are said once, as a warning. @param {Outcome} outcome */
+function sharedDoubts({ figures, warnings }) {
+  const said = warnings.map((index) => PAGE.warning_texts[index]);
+  return PAGE.doubts.filter(
+    (text, bit) =>
+      said.includes(text) && figures.every((each) => ((each[5]?.doubts ?? 0) >> bit) & 1),
+  );
+}
+
+/** @param {PackedFigure} packed @param {string[]} shared @returns {Figure} */
+function unpackFigure([subject, value, low, high, verdict, more = {}], shared) {
   return {
     subject: SUBJECTS[subject],
     value,
     low,
     high,
     verdict: PAGE.verdicts[verdict],
-    doubts: PAGE.doubts.filter((_, bit) => ((more.doubts ?? 0) >> bit) & 1),
+    doubts: PAGE.doubts.filter(
+      (text, bit) => ((more.doubts ?? 0) >> bit) & 1 && !shared.includes(text),
+    ),
     experiments: more.experiments ?? 0,
     atMost: Boolean(more.at_most),
     folded: Boolean(more.folded),
@@ -55,9 +66,12 @@ const UNPACKED = new Map();
 /** Best first within each kind. @param {Outcome | undefined} outcome @returns {Map<Subject, Figure>} */
 export function figuresOf(outcome) {
   if (!outcome) return new Map();
-  const figures =
-    UNPACKED.get(outcome) ??
-    new Map(outcome.figures.map(unpackFigure).map((each) => [each.subject, each]));
+  const known = UNPACKED.get(outcome);
+  if (known) return known;
+  const shared = sharedDoubts(outcome);
+  const figures = new Map(
+    outcome.figures.map((each) => unpackFigure(each, shared)).map((each) => [each.subject, each]),
+  );
   UNPACKED.set(outcome, figures);
   return figures;
 }

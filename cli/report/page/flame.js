@@ -11,6 +11,8 @@ import { CALLS, ROWS } from "./tree.js";
 const BOX_HEIGHT = 21;
 const CHARACTER_WIDTH = 7;
 const WIDEST_GRAPH = 1280;
+/** In pixels. The last two or three letters of a name say nothing. */
+const NARROWEST_LABEL = 40;
 /** Narrower boxes, as a share of the width, are left out until the user zooms in. */
 const NARROWEST_BOX = 0.002;
 /** Code that matters less than this, against what matters most, is drawn as not mattering. */
@@ -113,7 +115,9 @@ function descend(top, stops) {
 
 /** Drops whole namespaces from the front, until the name fits. @param {Box} box @param {number} pixels */
 function boxLabel({ name }, pixels) {
-  const parts = briefName(name).split("::");
+  const parts = briefName(name)
+    .replace(/_\[k\]$/, "")
+    .split("::");
   while (parts.length > 1 && parts.join("::").length * CHARACTER_WIDTH + 8 > pixels) parts.shift();
   return html("bdi", {}, parts.join("::"));
 }
@@ -196,7 +200,8 @@ class FlameGraph {
         mouseenter: () => this.explain(box),
         focus: () => this.explain(box),
       },
-      width * innerWidth > 24 && boxLabel(box, width * Math.min(innerWidth - 50, WIDEST_GRAPH)),
+      width * innerWidth > NARROWEST_LABEL &&
+        boxLabel(box, width * Math.min(innerWidth - 50, WIDEST_GRAPH)),
     );
     element.style.setProperty("--strength", `${20 + 80 * Math.min(1, Math.abs(strength))}%`);
     element.style.left = `${100 * left}%`;
@@ -258,7 +263,7 @@ class FlameGraph {
 
 function flameLegend() {
   const keys = {
-    good: "speeding it up gains (deeper is more)",
+    good: "speeding it up gains (a stronger colour is more)",
     none: "gains nothing",
     bad: "loses",
     untested: "no prediction",

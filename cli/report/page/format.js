@@ -27,7 +27,8 @@ export function gainText({ value, atMost }) {
 
 /** @param {Estimate} estimate */
 export function interval({ value, low, high }) {
-  return `${rounded(low, gainDecimals(value))} to ${rounded(high, gainDecimals(value))}`;
+  const decimals = Math.max(-low, high) < 10 ? gainDecimals(value) : 1;
+  return `${rounded(low, decimals)} to ${rounded(high, decimals)}`;
 }
 
 /** Without anonymous namespaces and template arguments. @param {string} name */

@@ -129,8 +129,11 @@ function pointChooser() {
 
 function start() {
   const command = PAGE.command.join(" ");
-  if (command) document.title = `${command} · causal`;
-  byId("command").textContent = byId("command").title = command;
+  const brief = PAGE.command.map((word) => word.replace(/^\/.*\/(?=.)/, "")).join(" ");
+  if (brief) document.title = `${brief} · causal`;
+  byId("command").textContent = brief;
+  byId("command").title = command;
+  byId("last-tab").textContent = String(TABS.length);
   refill(
     byId("tabs"),
     TABS.map(({ title }, i) => html("a", { title: `Key: ${i + 1}` }, title)),

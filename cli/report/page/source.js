@@ -42,7 +42,15 @@ class Listing {
   /** @param {number} number @param {Subject | undefined} subject */
   code(number, subject) {
     const text = this.file.text?.[number - 1] ?? (subject?.source || undefined);
-    if (number && text !== undefined) return html("code", {}, text);
+    if (number && text !== undefined) {
+      const start = Math.max(0, text.search(/\S/));
+      return html(
+        "code",
+        {},
+        start > 0 && html("span", { class: "indent" }, text.slice(0, start)),
+        text.slice(start),
+      );
+    }
     const within = subject?.name ? ` in ${subject.name}` : "";
     return html("code", { class: "muted" }, number ? `(no text${within})` : "(code with no line)");
   }

@@ -14,7 +14,9 @@ function lifeOf({ cpu_ns: cpu, sleep_ns: sleep, wait_ns: wait }) {
 
 /** @param {View} view @param {Thread} thread */
 function threadBar(view, thread) {
-  const subject = SUBJECT_OF_KEY.get(`thread:${thread.name}`);
+  // A kind that only waited has no figure, though it may share its name with one that has.
+  const worked = thread.cpu_ns + thread.sleep_ns > 0;
+  const subject = worked ? SUBJECT_OF_KEY.get(`thread:${thread.name}`) : undefined;
   const parts = Object.entries({
     running: thread.cpu_ns,
     asleep: thread.sleep_ns,
@@ -97,15 +99,20 @@ function waitRow({ waiter, awaited, rival, file: fileIndex, line, call, ns }) {
   const file = PAGE.files[fileIndex];
   const site =
     file && html("a", { href: sourceAddress(file, line) }, nameCode(`${file.label}:${line}`));
-  const whom = awaited < 0 ? "unknown, or outside the run" : PAGE.threads[awaited].name;
+  const whom = awaited < 0 ? "unknown" : PAGE.threads[awaited].name;
   return [
     html(
       "div",
       {},
       nameCode(PAGE.threads[waiter].name),
-      html("div", { class: "muted" }, nameCode(`→ ${whom}${rival >= 0 ? " (same lock)" : ""}`)),
+      html("div", { class: "muted awaited" }, "→", nameCode(whom)),
     ),
-    html("div", {}, site, html("div", { class: "muted" }, nameCode(call))),
+    html(
+      "div",
+      {},
+      site,
+      html("div", { class: "muted" }, nameCode(rival >= 0 ? "a shared lock" : call)),
+    ),
     html(
       "div",
       {},
@@ -121,7 +128,11 @@ export function threadsTab(view) {
     ...wait,
     awaited: view.outcome?.awaited[i] ?? wait.rival,
   }));
-  const keys = ["running", "asleep", "waiting"].map((name) => html("li", { class: name }, name));
+  const keys = Object.entries({
+    running: "running",
+    asleep: "asleep, as for a disk or a timer",
+    waiting: "waiting for others",
+  }).map(([name, text]) => html("li", { class: name }, text));
   return [
     html(
       "div",

@@ -219,6 +219,11 @@ export function whatIfTab(view) {
           whatIf.drawOffers(query),
         ),
         whatIf.offers,
+        html(
+          "p",
+          { class: "muted note" },
+          `Each figure is the ${saving(outcome)} if that alone is halved.`,
+        ),
       ),
     ),
   ];

@@ -2,6 +2,7 @@
 
 #include "analysis/predict/gain.h"
 #include "analysis/statistics.h"
+#include "common/numbering.h"
 
 /* Samples are a Poisson count. Among hundreds of functions, two deviations come by chance. */
 static bool changed_clearly(const struct function_tally *tally) {
@@ -46,29 +47,56 @@ static int by_effect(const void *left, const void *right) {
 /* Adds its contexts to the cover of the side on which it took longer. */
 static struct cause predict_cause(const struct point_change *point,
                                   const struct function_tally *tally, GArray *const covers[SIDES]) {
-  struct cause cause = {
-      tally->function, tally->file, tally->line, {tally->costs_ns[BEFORE], tally->costs_ns[AFTER]}};
+  struct cause cause = {tally->function,
+                        tally->file,
+                        tally->line,
+                        tally->function_count,
+                        {tally->costs_ns[BEFORE], tally->costs_ns[AFTER]}};
   enum side slower = cause.costs_ns[BEFORE] > cause.costs_ns[AFTER] ? BEFORE : AFTER;
   float speedup = (float)(size_of(&cause) / cause.costs_ns[slower]);
   g_autoptr(GArray) cover = g_array_new(FALSE, FALSE, sizeof(struct covered));
   for (guint i = 0; i < tally->contexts[slower]->len; i++)
     g_array_append_vals(cover, &(struct covered){INDEX_AT(tally->contexts[slower], i), speedup}, 1);
+  g_array_sort(cover, by_context);
   cause.is_predicted = predict_cover(point, slower, cover, &cause.predicted);
   g_array_append_vals(covers[slower], cover->data, cover->len);
   return cause;
 }
 
+enum pooling { POOL_BY_FILE, POOL_ALL };
+
+/* Sums the tallies that did not change clearly. It takes them whichever way they went, so that
+ * their noise cancels. Files go by their names alone, since builds may be in different folders. */
+static GArray *pool_unclear(const GArray *tallies, enum pooling pooling) {
+  GArray *pools = tallies_new();
+  g_autoptr(GHashTable) known = names_new();
+  for (guint i = 0; i < tallies->len; i++) {
+    const struct function_tally *tally = AT(tallies, function_tally, i);
+    if (changed_clearly(tally)) continue;
+    const char *file = pooling == POOL_BY_FILE ? tally->file : "", *slash = strrchr(file, '/');
+    uint32_t index = names_number(known, slash ? slash + 1 : file, pools->len);
+    if (index == pools->len) g_array_append_vals(pools, &(struct function_tally){"", file}, 1);
+    struct function_tally *pool = AT(pools, function_tally, index);
+    if (tally->contexts[AFTER]) pool->file = file;
+    tally_add(pool, tally);
+  }
+  return pools;
+}
+
 struct causes diff_causes(const struct point_change *point, const struct diff_scale *scale) {
   struct causes causes = {g_array_new(FALSE, FALSE, sizeof(struct cause))};
   g_autoptr(GArray) tallies = own_times(point->sides, scale->divisors);
-  GArray *covers[SIDES];
+  g_autoptr(GArray) files = pool_unclear(tallies, POOL_BY_FILE);
+  g_autoptr(GArray) rest = pool_unclear(files, POOL_ALL);
+  GArray *covers[SIDES], *const levels[] = {tallies, files, rest};
   for (enum side side = BEFORE; side < SIDES; side++)
     covers[side] = g_array_new(FALSE, FALSE, sizeof(struct covered));
-  for (guint i = 0; i < tallies->len; i++) {
-    if (!changed_clearly(AT(tallies, function_tally, i))) continue;
-    struct cause cause = predict_cause(point, AT(tallies, function_tally, i), covers);
-    g_array_append_val(causes.all, cause);
-  }
+  for (size_t level = 0; level < G_N_ELEMENTS(levels); level++)
+    for (guint i = 0; i < levels[level]->len; i++) {
+      if (!changed_clearly(AT(levels[level], function_tally, i))) continue;
+      struct cause cause = predict_cause(point, AT(levels[level], function_tally, i), covers);
+      g_array_append_val(causes.all, cause);
+    }
   g_array_sort(causes.all, by_effect);
   for (enum side side = BEFORE; side < SIDES; side++) {
     g_array_sort(covers[side], by_context);

@@ -3,10 +3,11 @@
 
 #include "analysis/diff/diff.h"
 
-/* Named and timed as in own_times.h. */
+/* Named and timed as in own_times.h. It is one function, or several whose changes are clear only
+ * together: then `function` is "", and `file` is too unless they share one. */
 struct cause {
   const char *function, *file;
-  uint32_t line;
+  uint32_t line, function_count;
   double costs_ns[SIDES]; /* as the scale has them */
   bool is_predicted;
   struct estimate predicted; /* percent of the point's cost saved; below zero for slower code */

@@ -32,7 +32,8 @@ static void tally_functions(GArray *tallies, GHashTable *known, const struct con
                                  ->function;
     if (!*name) continue;
     uint32_t index = names_number(known, name, tallies->len);
-    if (index == tallies->len) g_array_append_vals(tallies, &(struct function_tally){name}, 1);
+    if (index == tallies->len)
+      g_array_append_vals(tallies, &(struct function_tally){name, "", .function_count = 1}, 1);
     struct function_tally *tally = AT(tallies, function_tally, index);
     tally->costs_ns[side] += context->time_ns / divisor;
     tally->samples[side] += context->samples;
@@ -51,10 +52,27 @@ static void clear_tally(void *entry) {
     g_clear_pointer(&tally->contexts[side], g_array_unref);
 }
 
-GArray *own_times(const struct point_prediction *const points[SIDES],
-                  const double divisors[SIDES]) {
+GArray *tallies_new(void) {
   GArray *tallies = g_array_new(FALSE, FALSE, sizeof(struct function_tally));
   g_array_set_clear_func(tallies, clear_tally);
+  return tallies;
+}
+
+void tally_add(struct function_tally *sum, const struct function_tally *tally) {
+  sum->function_count += tally->function_count;
+  for (enum side side = BEFORE; side < SIDES; side++) {
+    const GArray *contexts = tally->contexts[side];
+    if (!contexts) continue;
+    sum->costs_ns[side] += tally->costs_ns[side];
+    sum->samples[side] += tally->samples[side];
+    if (!sum->contexts[side]) sum->contexts[side] = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_array_append_vals(sum->contexts[side], contexts->data, contexts->len);
+  }
+}
+
+GArray *own_times(const struct point_prediction *const points[SIDES],
+                  const double divisors[SIDES]) {
+  GArray *tallies = tallies_new();
   g_autoptr(GHashTable) known = names_new();
   for (enum side side = BEFORE; side < SIDES; side++)
     tally_functions(tallies, known, contexts_of(points[side]), side, divisors[side]);

@@ -10,10 +10,15 @@ enum side { BEFORE, AFTER, SIDES };
 struct function_tally {
   const char *function, *file; /* `file` is "" if unknown */
   uint32_t line;               /* its hottest: after the change, if it still has samples */
+  uint32_t function_count;     /* more than 1 in a sum of tallies */
   double hottest_ns;
   double costs_ns[SIDES], samples[SIDES];
   GArray *contexts[SIDES]; /* of uint32_t; NULL if there are none */
 };
+
+/* An empty array of struct function_tally, which frees their contexts. */
+GArray *tallies_new(void);
+void tally_add(struct function_tally *sum, const struct function_tally *tally);
 
 /* Returns struct function_tally. Each side's times are divided by its divisor. */
 GArray *own_times(const struct point_prediction *const points[SIDES], const double divisors[SIDES]);

@@ -7,10 +7,17 @@ static const char *code_of(const GPtrArray *text, uint32_t line) {
   return start + strspn(start, " \t");
 }
 
-/* Blank lines, directives and lone opening braces do not end a block. */
+static bool is_label(const char *code) {
+  static const char *const clauses[] = {"else:", "try:", "except:", "finally:", NULL};
+  const char *end = code;
+  while (g_ascii_isalnum(*end) || *end == '_') end++;
+  return end > code && !strcmp(end, ":") && !g_strv_contains(clauses, code);
+}
+
+/* Blank lines, directives, labels and lone opening braces do not end a block. */
 static int indent_of(const GPtrArray *text, uint32_t line) {
   const char *code = code_of(text, line);
-  if (!*code || *code == '#' || !strcmp(code, "{")) return NO_CODE;
+  if (!*code || *code == '#' || !strcmp(code, "{") || is_label(code)) return NO_CODE;
   int columns = 0;
   for (const char *at = text->pdata[line - 1]; at < code; at++)
     columns += *at == '\t' ? TAB_COLUMNS - columns % TAB_COLUMNS : 1;

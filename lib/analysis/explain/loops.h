@@ -11,7 +11,7 @@ struct line_span {
 };
 
 /* A longer loop is more than one piece of work. */
-enum { LONGEST_LOOP = 40 };
+enum { LONGEST_LOOP = 80 };
 
 /* The innermost loop that `line` opens or is in. `text` holds char *, line N at N - 1. */
 bool loop_around(const GPtrArray *text, uint32_t line, struct line_span *loop);

@@ -28,12 +28,23 @@ struct pace pace_of_point(const struct model *model, const struct thread_summary
 
 void pace_finish(struct pace *pace) { g_free(pace->of_crew); }
 
+/* Whether any other crew runs enough to be handing this one its work. */
+static bool may_be_fed(const struct thread_summary *threads, uint32_t crew) {
+  const double least_share = 0.01;
+  for (guint i = 0; i < threads->crews->len; i++)
+    if (i != crew && AT(threads->crews, crew, i)->running_ns >
+                         least_share * AT(threads->crews, crew, crew)->running_ns)
+      return true;
+  return false;
+}
+
 uint32_t pace_awaited(const struct pace *pace, const struct thread_summary *threads,
                       const struct wait_site *wait) {
   if (wait->rival != NO_INDEX) return wait->rival;
   uint32_t other = largest_of(pace->of_crew, threads->crews->len, NOTABLE_PACE, wait->crew);
   bool among_themselves = wait->is_for_thread && wait->crew == pace->leader &&
-                          AT(threads->crews, crew, wait->crew)->threads > 1;
+                          AT(threads->crews, crew, wait->crew)->threads > 1 &&
+                          (strstr(wait->call, "barrier") || !may_be_fed(threads, wait->crew));
   return other == NO_INDEX && among_themselves ? wait->crew : other;
 }
 
