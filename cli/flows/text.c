@@ -20,7 +20,8 @@ static void print_heading(const struct flow_summary *flow) {
       break;
     }
     g_autofree char *time = terminal_duration(times[i]);
-    g_string_append_printf(text, "%s %s %s", i ? "," : ". Latency:", names[i], time);
+    g_string_append_printf(text, "%s %s %s", i ? "," : ". Latency, experiments included:", names[i],
+                           time);
   }
   terminal_print_wrapped("Flow ", STYLE_BOLD, text->str);
 }

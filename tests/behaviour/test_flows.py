@@ -52,7 +52,8 @@ def test_misuse_is_reported(journey):
     assert (flow["never_ended"], flow["ended_twice"], flow["steps_after_end"]) == (1, 1, 1)
     assert flow["latency"]["p99_ns"] is None
     text = " ".join(journey("flows").stdout.split())
-    for phrase in "never ended", "ended twice", "after the end", "too few for p50", "Slowest #3":
+    for phrase in ["never ended", "ended twice", "after the end", "too few for p50", "Slowest #3",
+                   "Latency, experiments included"]:
         assert phrase in text
     assert "\033" not in text
 

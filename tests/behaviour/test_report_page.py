@@ -1,4 +1,5 @@
 """The HTML report, used in headless Chromium as a person would use it."""
+import re
 import shlex
 
 import pytest
@@ -128,6 +129,9 @@ def test_flows(causal, show):
     assert page.texts(".flows td b") == ["(begin)", "parse"]
     assert page.texts("summary") == ["10 ms: (begin) → parse"]
     assert page.each("details .waiting", "e.style.width") == ["0%", "60%"]
+    edges = dict(show(address="#flows", width=400).each(
+        "th", "[e.textContent, e.getBoundingClientRect().right]"))
+    assert max(edges["Wait, mean"], edges["Run, mean"]) < 400
 
 
 def test_light_and_dark(causal, show):
@@ -272,6 +276,41 @@ def test_no_figure_is_cut_off(causal, show, width):
         assert not any(page.each(".panel, th, td.figure, .caption, .caption p", overflows))
 
 
+SORTS_OF_PROFILE = {
+    "large": ("profile.causal", lambda folder: large(folder, 2000)),
+    "functions": ("profile.causal", function_level),
+    "imported": ("profile.coz", with_wild_figures),
+    "no predictions": ("profile.causal", lambda folder: server(folder, points=()))}
+
+
+@pytest.mark.parametrize("width", [400, 1400])
+@pytest.mark.parametrize("sort", SORTS_OF_PROFILE)
+def test_every_view_of_every_sort_of_profile_fits_and_survives_a_reload(causal, show, sort, width):
+    name, make = SORTS_OF_PROFILE[sort]
+    make(causal.folder)
+    page = show(name, width=width)
+    for number, title in enumerate(page.texts("nav a"), 1):
+        page.press(str(number))
+        if title == "What if":
+            page.click(".offers button")
+            page.wait_for_address("faster=")
+            [point] = causal.json(*shlex.split(page.texts(".command")[0])[1:], name)["points"]
+            assert page.each(".result .gain", "JSON.parse(e.dataset.estimate)[0]") == pytest.approx(
+                [point["program_speedup"]], abs=0.03)
+            page.each(":focus", "e.blur()")
+        if title == "Lines":
+            page.press("ArrowDown")
+            page.wait_for_address("line=")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert not any(page.each(".panel, th, td.figure", "e.scrollWidth > e.clientWidth + 1"))
+        assert not re.search("NaN|undefined|Infinity", page.evaluate("content.innerHTML"))
+        seen = page.texts("h1, h3, .result, .caption, main [aria-current]")
+        assert page.errors() == []
+        page.reload()
+        assert page.texts("nav a[aria-current=page]") == [title]
+        assert page.texts("h1, h3, .result, .caption, main [aria-current]") == seen
+
+
 def test_an_interval_that_leaves_the_axis_is_marked(causal, show):
     profile = server(causal.folder)
     for index, (target, _, _, _, [measurement]) in enumerate(profile.experiments):
@@ -333,7 +372,7 @@ def test_a_line_with_too_few_requests_is_not_called_untested(causal, show):
 def test_functions_that_only_pass_through_are_folded(causal, show):
     function_level(causal.folder)
     page = show()
-    assert page.texts(".card h3") == ["parse", "checksum"]
+    assert page.texts(".card h3") == ["parse", "checksum"] and "untested" not in page.texts("td")
     page.press("2")
     assert page.texts(FIRST_COLUMN) == ["parse", "checksum"]
     page.press("/", *"main")

@@ -49,6 +49,9 @@ function quality({ outcome }) {
 
 /** @param {View} view @param {string} title @param {string} heading @param {Subject[]} subjects */
 function subjectPanel(view, title, heading, subjects) {
+  // Where functions were tested, no line has a figure of its own.
+  const hasGains =
+    view.figures.size > 0 && (view.outcome?.ranks === "line" || subjects[0]?.kind !== "line");
   const rows = subjects
     .slice(0, TABLE_ROWS)
     .map((subject) => [
@@ -59,10 +62,10 @@ function subjectPanel(view, title, heading, subjects) {
         subject.label !== subject.name && html("div", { class: "muted" }, nameCode(subject.name)),
       ),
       percent(subject.share),
-      view.figures.size > 0 && gainOf(view, subject),
+      hasGains && gainOf(view, subject),
     ]);
   if (!rows.length) return null;
-  const headings = [heading, "Share", view.figures.size ? "If halved" : ""];
+  const headings = [heading, "Share", hasGains ? "If halved" : ""];
   return panel(
     title,
     plainTable(headings, 1, rows, "named"),

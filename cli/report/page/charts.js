@@ -152,8 +152,8 @@ export function curveChart(outcome, figure, shared) {
 }
 
 /** @param {Figure} figure */
-function prominence({ subject, value }) {
-  return Math.max(subject.share / 2, Math.abs(value));
+function prominence(figure) {
+  return Math.max(figure.subject.share / 2, tone(figure) === "unsure" ? 0 : Math.abs(figure.value));
 }
 
 /**

@@ -41,10 +41,12 @@ function stepRow(step) {
   return [
     html("b", {}, step.name),
     bar,
+    ...[step.waiting.mean_ns, step.running.mean_ns, step.waiting.p99_ns, step.running.p99_ns].map(
+      knownDuration,
+    ),
+    count(step.count),
     html("div", {}, next),
     html("div", {}, lines),
-    count(step.count),
-    ...[step.waiting, step.running].flatMap((d) => [d.mean_ns, d.p99_ns].map(knownDuration)),
   ];
 }
 
@@ -75,8 +77,8 @@ function flowPanel(flow) {
   const facts = /** @type {const} */ (["mean", "p50", "p90", "p99"]).map((metric) =>
     html("li", {}, `${metric} `, html("b", {}, knownDuration(flow.latency[`${metric}_ns`]))),
   );
-  const times = ["Wait, mean", "Wait, p99", "Run, mean", "Run, p99"];
-  const headings = ["Step", "Share of time", "Followed by", "Sampled lines", "Count", ...times];
+  const times = ["Wait, mean", "Run, mean", "Wait, p99", "Run, p99"];
+  const headings = ["Step", "Share of time", ...times, "Count", "Followed by", "Sampled lines"];
   return panel(
     flow.name,
     html(
@@ -90,7 +92,7 @@ function flowPanel(flow) {
       { class: "muted note" },
       "These are of every flow in the run, those that experiments sped up or held up included.",
     ),
-    plainTable(headings, 4, flow.steps.map(stepRow)),
+    plainTable(headings, 2, flow.steps.map(stepRow)),
     flow.slowest.length > 0 && html("h4", {}, "The slowest"),
     flow.slowest.map(slowFlow),
   );

@@ -199,5 +199,6 @@ export function sourceTab(view) {
       html("div", { class: "listing" }, html("div", { class: "row muted" }, headings)),
     ),
     listing,
+    html("p", { class: "muted note" }, "Share is of all time on the CPU or asleep."),
   ];
 }
