@@ -87,6 +87,15 @@ def test_hotspots_give_a_function_its_own_gain(causal):
     assert gains["parse"]["program_speedup"] == pytest.approx(30, abs=1)
 
 
+def test_hotspots_place_a_lock_where_it_is_used_and_not_in_its_class(causal):
+    profile = Pipeline(causal.folder).run()
+    profile.add_time(0, [("main", 21), ("Mutex::lock", 1), ("pthread_mutex_lock", 0)], 900, "wait")
+    [frame] = [frame for frame in profile.tables["frames"] if frame[0] == "Mutex::lock"]
+    frame[1], frame[6] = profile.add("files", ["/mutex.h", ""]), True
+    profile.append_to(causal.folder / "profile.causal")
+    assert re.search(r"^0x40 .* app.c:21 \(75%\)", causal("hotspots", "--off-cpu").stdout, re.M)
+
+
 def test_the_speedup_that_was_asked_for_is_the_one_shown(causal):
     profile = Profile(causal.folder / "app.c")
     profile.line([("main", 2)], 4000, 0.2)

@@ -330,7 +330,7 @@ def test_a_wild_figure_neither_leads_nor_flattens_the_chart(causal, show):
 
 
 def test_a_doubt_of_every_figure_is_said_once(causal, show):
-    profile = Profile(causal.folder / "app.c", command=["/a/long/way/to/app", "-v"])
+    profile = Profile(causal.folder / "app.c", command=["/a/long/way/to/app", "/dev/null"])
     for line in [2, 5]:
         profile.line([("main", line)], 5000, 0.2, doubts=1)
     profile.point("item")
@@ -339,7 +339,7 @@ def test_a_doubt_of_every_figure_is_said_once(causal, show):
     page = show()
     [doubt] = causal.json("report")["points"][0]["lines"][0]["doubts"]
     assert page.texts("main")[0].count(doubt["text"][:40]) == 1
-    assert page.texts("#command") == ["app -v"]
+    assert page.texts("#command") == ["app /dev/null"]
 
 
 def test_a_thread_that_only_waited_does_not_borrow_its_namesakes_figure(causal, show):

@@ -129,7 +129,9 @@ function pointChooser() {
 
 function start() {
   const command = PAGE.command.join(" ");
-  const brief = PAGE.command.map((word) => word.replace(/^\/.*\/(?=.)/, "")).join(" ");
+  const brief = PAGE.command
+    .map((word, i) => (i ? word : word.replace(/^\.*\/.*\//, "")))
+    .join(" ");
   if (brief) document.title = `${brief} · causal`;
   byId("command").textContent = brief;
   byId("command").title = command;

@@ -1,5 +1,6 @@
 #include "analysis/explain/threads.h"
 
+#include "analysis/hotspots/hotspots.h"
 #include "analysis/predict/crews.h"
 #include "common/numbering.h"
 
@@ -32,12 +33,6 @@ static void count_threads(const struct contexts *contexts, guint run_index, GArr
         MAX(AT(crews, crew, i)->threads, (counts[i] + launches - 1) / launches);
 }
 
-/* Every wait goes through the same few lines of a header's lock class, which tell nothing. */
-static bool is_wrapper(const struct run *run, const struct frame *frame) {
-  const char *ending = strrchr(file_path(run, frame->file), '.');
-  return frame->inlined && ending && ending[1] == 'h';
-}
-
 /* The user's innermost line, and the innermost named call outside the kernel. */
 static struct wait_site site_of(const struct run *run, const struct sample *sample, uint32_t crew) {
   struct wait_site site = {crew, "", "", .rival = NO_INDEX};
@@ -45,7 +40,9 @@ static struct wait_site site_of(const struct run *run, const struct sample *samp
        at = RUN_AT(run, stacks, stack, at)->caller) {
     const struct frame *frame = RUN_AT(run, frames, frame, RUN_AT(run, stacks, stack, at)->frame);
     if (!*site.call && !frame->kernel) site.call = frame->function;
-    if (!frame->in_scope || !frame->line || is_wrapper(run, frame)) continue;
+    if (!frame->in_scope || !frame->line ||
+        is_wait_wrapper(file_path(run, frame->file), frame->inlined))
+      continue;
     site.file = file_path(run, frame->file);
     site.line = frame->line;
   }

@@ -34,6 +34,15 @@ static int by_cost(const void *left, const void *right) {
 
 static void group_clear(void *group) { g_array_unref(((struct hotspot_group *)group)->hotspots); }
 
+/* The innermost place outside the lock class, or else the innermost. */
+static uint32_t place_of_wait(const struct calltree *tree, uint32_t node) {
+  for (uint32_t at = node; at; at = CALLTREE_NODE(tree, at)->parent) {
+    const struct place *place = CALLTREE_PLACE(tree, CALLTREE_NODE(tree, at)->place);
+    if (!is_wait_wrapper(place->file, place->inlined)) return CALLTREE_NODE(tree, at)->place;
+  }
+  return CALLTREE_NODE(tree, node)->place;
+}
+
 static GArray *sorted_members(const struct calltree *tree, enum criterion criterion) {
   GArray *members = g_array_new(FALSE, FALSE, sizeof(struct member));
   bool by_thread = criterion != BY_LOCK;
@@ -45,7 +54,9 @@ static GArray *sorted_members(const struct calltree *tree, enum criterion criter
         .criterion = criterion,
         .thread = by_thread ? RUN_AT(placed->run, threads, thread, sample->thread) : NULL,
         .lock = by_thread ? 0 : sample->object,
-        .hotspot = {CALLTREE_NODE(tree, placed->node)->place, cost_of_sample(sample)}};
+        .hotspot = {by_thread ? CALLTREE_NODE(tree, placed->node)->place
+                              : place_of_wait(tree, placed->node),
+                    cost_of_sample(sample)}};
     g_array_append_val(members, member);
   }
   g_array_sort(members, by_group_and_place);

@@ -53,3 +53,10 @@ void chain_index_free(struct chain_index *index);
 /* The `limit` heaviest struct call_chain that lead to a line; none if it has no samples. */
 GArray *chain_index_heaviest(const struct chain_index *index, const char *file, uint32_t line,
                              guint limit);
+
+/* Every wait goes through the same few inlined lines of a header's lock class, which tell nothing.
+ */
+static inline bool is_wait_wrapper(const char *file, bool inlined) {
+  const char *ending = strrchr(file, '.');
+  return inlined && ending && ending[1] == 'h';
+}
