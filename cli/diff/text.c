@@ -213,7 +213,7 @@ void diff_print_text(const struct diff_view *view) {
   if (answer) putchar('\n');
   print_sides(view);
   if (view->points->len) print_points(view);
-  if (view->causes.all && view->causes.all->len)
+  if (view->point && view->causes.all && view->causes.all->len)
     print_causes(view);
   else if (view->functions->len)
     print_functions(view);
