@@ -1,12 +1,13 @@
 """The HTML report, used in headless Chromium as a person would use it."""
+import re
 import shlex
 
 import pytest
 
 from page_support import (FIRST_COLUMN, MARKED_LINES, NEEDS_BROWSER,  # noqa: F401
                           browser_fixture, show_fixture)
-from pipeline_support import large, pipeline
-from report_support import Profile, add_flow, function_level, server
+from pipeline_support import Pipeline, large, pipeline
+from report_support import Profile, add_flow, function_level, server, with_wild_figures
 
 pytestmark = NEEDS_BROWSER
 
@@ -128,6 +129,9 @@ def test_flows(causal, show):
     assert page.texts(".flows td b") == ["(begin)", "parse"]
     assert page.texts("summary") == ["10 ms: (begin) → parse"]
     assert page.each("details .waiting", "e.style.width") == ["0%", "60%"]
+    edges = dict(show(address="#flows", width=400).each(
+        "th", "[e.textContent, e.getBoundingClientRect().right]"))
+    assert max(edges["Wait, mean"], edges["Run, mean"]) < 400
 
 
 def test_light_and_dark(causal, show):
@@ -272,6 +276,41 @@ def test_no_figure_is_cut_off(causal, show, width):
         assert not any(page.each(".panel, th, td.figure, .caption, .caption p", overflows))
 
 
+SORTS_OF_PROFILE = {
+    "large": ("profile.causal", lambda folder: large(folder, 2000)),
+    "functions": ("profile.causal", function_level),
+    "imported": ("profile.coz", with_wild_figures),
+    "no predictions": ("profile.causal", lambda folder: server(folder, points=()))}
+
+
+@pytest.mark.parametrize("width", [400, 1400])
+@pytest.mark.parametrize("sort", SORTS_OF_PROFILE)
+def test_every_view_of_every_sort_of_profile_fits_and_survives_a_reload(causal, show, sort, width):
+    name, make = SORTS_OF_PROFILE[sort]
+    make(causal.folder)
+    page = show(name, width=width)
+    for number, title in enumerate(page.texts("nav a"), 1):
+        page.press(str(number))
+        if title == "What if":
+            page.click(".offers button")
+            page.wait_for_address("faster=")
+            [point] = causal.json(*shlex.split(page.texts(".command")[0])[1:], name)["points"]
+            assert page.each(".result .gain", "JSON.parse(e.dataset.estimate)[0]") == pytest.approx(
+                [point["program_speedup"]], abs=0.03)
+            page.each(":focus", "e.blur()")
+        if title == "Lines":
+            page.press("ArrowDown")
+            page.wait_for_address("line=")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert not any(page.each(".panel, th, td.figure", "e.scrollWidth > e.clientWidth + 1"))
+        assert not re.search("NaN|undefined|Infinity", page.evaluate("content.innerHTML"))
+        seen = page.texts("h1, h3, .result, .caption, main [aria-current]")
+        assert page.errors() == []
+        page.reload()
+        assert page.texts("nav a[aria-current=page]") == [title]
+        assert page.texts("h1, h3, .result, .caption, main [aria-current]") == seen
+
+
 def test_an_interval_that_leaves_the_axis_is_marked(causal, show):
     profile = server(causal.folder)
     for index, (target, _, _, _, [measurement]) in enumerate(profile.experiments):
@@ -281,6 +320,44 @@ def test_an_interval_that_leaves_the_axis_is_marked(causal, show):
     page = show(address="#lines?line=app.c:5")
     assert page.texts("aside .badge") == ["not enough data"]
     assert "goes on to" in page.texts(".curve .cut")[0]
+
+
+def test_a_wild_figure_neither_leads_nor_flattens_the_chart(causal, show):
+    with_wild_figures(causal.folder)
+    page = show("profile.coz")
+    assert page.texts(".card h3")[0] == "a.c:1"
+    assert all(abs(float(tick[:-1])) <= 100 for tick in page.texts(".shares .end"))
+
+
+def test_a_doubt_of_every_figure_is_said_once(causal, show):
+    profile = Profile(causal.folder / "app.c", command=["/a/long/way/to/app", "/dev/null"])
+    for line in [2, 5]:
+        profile.line([("main", line)], 5000, 0.2, doubts=1)
+    profile.point("item")
+    profile.test_lines()
+    profile.write(causal.folder / "profile.causal")
+    page = show()
+    [doubt] = causal.json("report")["points"][0]["lines"][0]["doubts"]
+    assert page.texts("main")[0].count(doubt["text"][:40]) == 1
+    assert page.texts("#command") == ["app /dev/null"]
+
+
+def test_a_thread_that_only_waited_does_not_borrow_its_namesakes_figure(causal, show):
+    profile = Pipeline(causal.folder).run()
+    profile.add("threads", [7, 9, "writer"])
+    profile.add("kinds", [3, False, 0, 0, 100, 0])
+    profile.add_time(2, [("writer", 16), ("pthread_cond_wait", 0)], 1000, "wait")
+    profile.append_to(causal.folder / "profile.causal")
+    page = show(address="#threads")
+    assert len(page.texts(".thread")) == 3 and len(page.texts(".thread .figure")) == 2
+
+
+def test_deep_source_keeps_room_for_its_code_on_a_phone(causal, show):
+    profile = Profile(causal.folder / "app.c", " " * 32 + "work(a, b);\n")
+    profile.line([("main", 1)], 100, 0)
+    profile.write(causal.folder / "profile.causal")
+    page = show(address="#source", width=400)
+    assert page.each("[data-line='1']", "e.offsetHeight")[0] < 30
 
 
 def test_a_line_with_too_few_requests_is_not_called_untested(causal, show):
@@ -295,7 +372,7 @@ def test_a_line_with_too_few_requests_is_not_called_untested(causal, show):
 def test_functions_that_only_pass_through_are_folded(causal, show):
     function_level(causal.folder)
     page = show()
-    assert page.texts(".card h3") == ["parse", "checksum"]
+    assert page.texts(".card h3") == ["parse", "checksum"] and "untested" not in page.texts("td")
     page.press("2")
     assert page.texts(FIRST_COLUMN) == ["parse", "checksum"]
     page.press("/", *"main")

@@ -17,6 +17,11 @@ function headline(summary) {
   return html("h1", {}, first, html("span", {}, rest));
 }
 
+/** Messages put commands between backticks. @param {string} text */
+function withCommands(text) {
+  return text.split(/`(causal [^`]*)`/).map((part, i) => (i % 2 ? html("code", {}, part) : part));
+}
+
 /** @param {View} view */
 function quality({ outcome }) {
   const { overhead, wall_ns: wall, dropped_samples: dropped } = PAGE;
@@ -44,6 +49,9 @@ function quality({ outcome }) {
 
 /** @param {View} view @param {string} title @param {string} heading @param {Subject[]} subjects */
 function subjectPanel(view, title, heading, subjects) {
+  // Where functions were tested, no line has a figure of its own.
+  const hasGains =
+    view.figures.size > 0 && (view.outcome?.ranks === "line" || subjects[0]?.kind !== "line");
   const rows = subjects
     .slice(0, TABLE_ROWS)
     .map((subject) => [
@@ -54,10 +62,10 @@ function subjectPanel(view, title, heading, subjects) {
         subject.label !== subject.name && html("div", { class: "muted" }, nameCode(subject.name)),
       ),
       percent(subject.share),
-      view.figures.size > 0 && gainOf(view, subject),
+      hasGains && gainOf(view, subject),
     ]);
   if (!rows.length) return null;
-  const headings = [heading, "Share", view.figures.size ? "If halved" : ""];
+  const headings = [heading, "Share", hasGains ? "If halved" : ""];
   return panel(
     title,
     plainTable(headings, 1, rows, "named"),
@@ -115,7 +123,7 @@ export function answerTab(view) {
         outcome.reasons.map((reason) => html("li", {}, reason)),
       ),
     quality(view),
-    ...warnings.map((warning) => html("p", { class: "warning" }, warning)),
+    ...warnings.map((warning) => html("p", { class: "warning" }, withCommands(warning))),
     outcome &&
       html(
         "div",
