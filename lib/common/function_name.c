@@ -151,9 +151,11 @@ static const struct part *part_at(const GArray *parts, guint index) {
   return &g_array_index(parts, struct part, index);
 }
 
+/* Reports write "<>" for any template arguments. */
 static bool part_covers(const struct part *wanted, const struct part *part) {
   return !strcmp(wanted->word, part->word) &&
-         (!*wanted->arguments || !strcmp(wanted->arguments, part->arguments));
+         (!*wanted->arguments || !strcmp(wanted->arguments, "<>") ||
+          !strcmp(wanted->arguments, part->arguments));
 }
 
 /* Qualifiers that the source does not spell. */

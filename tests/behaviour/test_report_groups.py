@@ -108,6 +108,28 @@ def test_the_speedup_that_was_asked_for_is_the_one_shown(causal):
     assert "if the code took no time at all" in text
 
 
+def test_whatif_takes_a_name_as_the_report_spells_it(causal):
+    work = {(("List<int, long>::next", 3),): 1000}
+    Pipeline(causal.folder, {"main": work}).run().append_to(causal.folder / "profile.causal")
+    assert "List<>::next()" in causal("report").stdout
+    assert "Saves" in causal("whatif", "--faster", "List<>::next()=50").stdout
+
+
+def test_pools_that_start_in_one_function_have_names_of_their_own(causal):
+    profile = Pipeline(causal.folder, {
+        "main": {(("main", 21),): 100}, "a": {(("pool", 15), ("parse", 3)): 1000},
+        "b": {(("pool", 15), ("checksum", 8)): 200}}).run()
+    for thread in profile.tables["threads"]:
+        thread[2] = "main"
+    profile.append_to(causal.folder / "profile.causal")
+    saved = {line["label"]: line["impact"]["program_speedup"]
+             for line in causal.json("report")["points"][0]["lines"] if line["kind"] == "thread"}
+    assert set(saved) == {"thread:main", "thread:pool/parse", "thread:pool/checksum"}
+    for label, percent in saved.items():
+        [point] = causal.json("whatif", "--faster", f"{label}=50")["points"]
+        assert point["program_speedup"] == pytest.approx(percent, abs=0.1)
+
+
 def test_work_is_not_shown_as_visits(causal):
     Pipeline(causal.folder).run(["work"]).append_to(causal.folder / "profile.causal")
     text = prose(causal("report").stdout)

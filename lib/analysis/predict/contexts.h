@@ -42,6 +42,7 @@ struct pooled_kind {
   double sampled_ns;                       /* on the CPU, before it is scaled to the time worked */
   const char *thread_name, *name;          /* the kernel's, and the one to show */
   uint32_t crew;                           /* kinds of one crew run the same code */
+  const char *task;                        /* tells its crew from others of its name; or NULL */
   bool is_linked; /* it waits for other threads, wakes them or visits a point */
   bool is_job;    /* its work is the program's progress */
 };

@@ -154,6 +154,57 @@ static void find_job(struct contexts *contexts, const uint32_t *routines) {
     KIND(contexts, i)->is_job = true;
 }
 
+/* The outermost function that has much of the crew's time, on a path that no other crew takes; or
+ * NULL. */
+static const char *task_of(const struct contexts *contexts, uint32_t crew) {
+  g_autofree double *own_ns = g_new0(double, contexts->paths->len + 1);
+  g_autofree bool *is_shared = g_new0(bool, contexts->paths->len + 1);
+  double total_ns = 0;
+  for (guint i = 0; i < contexts->all->len; i++) {
+    const struct context *context = AT(contexts->all, context, i);
+    if (context->kind == NO_INDEX || context->path == NO_INDEX) continue;
+    if (KIND(contexts, context->kind)->crew != crew) {
+      is_shared[context->path] = true;
+      continue;
+    }
+    own_ns[context->path] += context->time_ns;
+    total_ns += context->time_ns;
+  }
+  const char *task = NULL;
+  for (guint i = contexts->paths->len; i-- > 0;) {
+    const struct call_path *path = AT(contexts->paths, call_path, i);
+    if (!is_shared[i] && 2 * own_ns[i] > total_ns)
+      task = AT(contexts->subjects, subject, path->function)->function;
+    if (path->caller == NO_INDEX) continue;
+    own_ns[path->caller] += own_ns[i];
+    is_shared[path->caller] |= is_shared[i];
+  }
+  return task;
+}
+
+/* The pools of one program often start in one function. A name must stand for one crew. */
+static void tell_namesakes_apart(struct contexts *contexts) {
+  guint count = MIN(contexts->crew_count, MOST_COMPARED);
+  const char *names[MOST_COMPARED], *tasks[MOST_COMPARED];
+  for (guint i = 0; i < count; i++) names[i] = crew_name(contexts, i);
+  for (guint i = 0; i < count; i++) {
+    guint namesakes = 0, place = 1;
+    for (guint j = 0; j < count; j++) namesakes += !strcmp(names[i], names[j]);
+    tasks[i] = NULL;
+    if (namesakes < 2 || !*names[i]) continue;
+    const char *task = task_of(contexts, i);
+    for (guint j = 0; j < i; j++) {
+      if (strcmp(names[i], names[j]) != 0) continue;
+      place++;
+      if (!g_strcmp0(task, tasks[j])) task = NULL;
+    }
+    g_autofree char *number = g_strdup_printf("%u", place);
+    tasks[i] = task ?: g_string_chunk_insert_const(contexts->strings, number);
+  }
+  for (guint i = 0; i < contexts->kinds->len; i++)
+    if (KIND(contexts, i)->crew < count) KIND(contexts, i)->task = tasks[KIND(contexts, i)->crew];
+}
+
 void crews_find(struct contexts *contexts) {
   struct habits habits = count_habits(contexts);
   g_autofree uint32_t *routines = g_new0(uint32_t, contexts->kinds->len + 1);
@@ -162,6 +213,7 @@ void crews_find(struct contexts *contexts) {
     KIND(contexts, i)->name = name_of(contexts, KIND(contexts, i), routines[i]);
   }
   form_crews(contexts, &habits);
+  tell_namesakes_apart(contexts);
   find_job(contexts, routines);
   g_free(habits.inner);
   g_free(habits.outer);
@@ -169,20 +221,25 @@ void crews_find(struct contexts *contexts) {
 
 bool kind_has_name(const struct contexts *contexts, uint32_t index, const char *name) {
   const struct pooled_kind *kind = KIND(contexts, index);
-  return !strcmp(kind->name, name) || !strcmp(kind->thread_name, name) ||
+  /* Every thread of a program called "main" inherits that name. */
+  return !strcmp(kind->name, name) ||
+         (!strcmp(kind->thread_name, name) && strcmp(name, "main") != 0) ||
          (kind->is_main && !strcmp(name, "main")) || function_has_name(kind->name, name) ||
          !strcmp(crew_name(contexts, kind->crew), name);
 }
 
 const char *crew_name(const struct contexts *contexts, uint32_t crew) {
   g_autoptr(GPtrArray) names = g_ptr_array_new();
+  const char *task = NULL;
   for (guint i = 0; i < contexts->kinds->len; i++) {
     const struct pooled_kind *kind = KIND(contexts, i);
+    if (kind->crew == crew) task = kind->task;
     if (kind->crew == crew && time_of(kind) > 0 &&
         !g_ptr_array_find_with_equal_func(names, kind->name, g_str_equal, NULL))
       g_ptr_array_add(names, (void *)kind->name);
   }
   g_ptr_array_add(names, NULL);
   g_autofree char *joined = g_strjoinv(", ", (char **)names->pdata);
-  return g_string_chunk_insert_const(contexts->strings, joined);
+  g_autofree char *name = g_strconcat(joined, task ? "/" : NULL, task, NULL);
+  return g_string_chunk_insert_const(contexts->strings, name);
 }
