@@ -216,6 +216,7 @@ static void watch_crowding(struct conductor *conductor) {
 /* Returns whether some point is being visited. */
 static bool observe(struct conductor *conductor, instant_ns now) {
   experiment_renew(&conductor->experimenter, now);
+  stage_file_publish_clock(&conductor->file);
   choose_sampler(conductor);
   watch_crowding(conductor);
   named_points_search(&conductor->named_points);

@@ -1,6 +1,7 @@
 #include "conductor/stage_file.h"
 
 #include "common/error.h"
+#include "common/sandbox.h"
 #include "conductor/experiment/budget.h"
 #include "conductor/machine/outer_filters.h"
 #include "conductor/points/requests.h"
@@ -11,6 +12,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { SLOTS_PER_CORE = 256, FEWEST_SLOTS = 1024 };
@@ -45,6 +47,8 @@ bool stage_file_create(struct stage_file *file, const struct run_options *option
                 g_strerror(errno), sizeof(struct stage) >> 20);
   file->stage->settings = file->settings;
   file->stage->sandbox.outer = outer_filters_probe();
+  file->may_lock = sandbox_allows(SYS_flock);
+  stage_file_publish_clock(file);
   requests_ask(&file->stage->requests, options);
   door_open(&file->door, file->descriptor);
   return true;
@@ -62,8 +66,16 @@ char *stage_file_address(const struct stage_file *file) {
                          file->stage->sandbox.outer.count);
 }
 
+void stage_file_publish_clock(const struct stage_file *file) {
+  _Atomic instant_ns *published_ns = &file->stage->experiment.booted_unix_ns;
+  instant_ns before_ns = clock_now(), booted_ns = clock_read(CLOCK_REALTIME) - before_ns;
+  bool was_preempted = clock_now() - before_ns > MILLISECOND;
+  if (!LOAD(*published_ns) || !was_preempted) STORE(*published_ns, booted_ns);
+}
+
 bool stage_file_in_use(const struct stage_file *file) {
-  if (flock(file->descriptor, LOCK_EX | LOCK_NB) < 0) return true;
+  if (!file->may_lock) return false;
+  if (flock(file->descriptor, LOCK_EX | LOCK_NB) < 0) return errno == EWOULDBLOCK;
   flock(file->descriptor, LOCK_UN);
   return false;
 }

@@ -9,6 +9,7 @@ struct stage_file {
   int descriptor;
   struct stage *stage;
   struct door door;
+  bool may_lock;                  /* no seccomp filter kills for it */
   struct stage_settings settings; /* our own copy, which the program cannot scribble on */
 };
 
@@ -18,6 +19,10 @@ void stage_file_close(struct stage_file *file);
 /* The value for STAGE_VARIABLE. */
 char *stage_file_address(const struct stage_file *file);
 
+/* Lets a process that joins compare its clock with ours. The wall clock may be set at any time. */
+void stage_file_publish_clock(const struct stage_file *file);
+
+/* False also where that cannot be told. */
 bool stage_file_in_use(const struct stage_file *file);
 
 /* A new string from bytes in the stage, which may lack their terminator. */

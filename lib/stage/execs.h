@@ -7,8 +7,14 @@
 
 enum { STAGE_EXECS = 128, STAGE_EXEC_PATH_BYTES = 256, STAGE_JOINED = 1024 };
 
-/* What could be seen beforehand to stand in the way. */
-enum exec_obstacle { OBSTACLE_NONE, OBSTACLE_ENVIRONMENT, OBSTACLE_LIBRARY, OBSTACLE_STAGE };
+/* What could be seen to stand in the way. */
+enum exec_obstacle {
+  OBSTACLE_NONE,
+  OBSTACLE_ENVIRONMENT,
+  OBSTACLE_LIBRARY,
+  OBSTACLE_STAGE,
+  OBSTACLE_CLOCK
+};
 
 struct stage_exec {
   instant_ns began_ns;

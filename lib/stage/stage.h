@@ -43,6 +43,7 @@ struct stage_experiment {
   _Atomic duration_ns forgiven_ns;        /* the ledger's total when it began */
   _Atomic uint32_t sampler;               /* the best enum stage_sampler known to work */
   _Atomic duration_ns interrupt_ns;       /* what it takes a perf event to start a sample */
+  _Atomic instant_ns booted_unix_ns;      /* when the conductor's monotonic clock was at 0 */
   _Atomic uint32_t closed;                /* profiling is over for good */
 };
 
@@ -77,13 +78,13 @@ struct stage_status {
   _Atomic int64_t perf_samples;
 };
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): busy fields have cache lines apart */
 /* The wait, of one thread at one place, whose ends are the edges of `work`. */
 struct stage_cycle {
   _Atomic uint64_t leader;
   _Atomic instant_ns began_ns, awaited_until_ns;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): busy fields have cache lines apart */
 struct stage {
   struct stage_settings settings;
   struct stage_experiment experiment;

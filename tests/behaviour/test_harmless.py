@@ -31,6 +31,11 @@ def test_a_filter_that_kills_leaves_timers(runner, where, action, calls):
     assert runner.has_sampled(3)
 
 
+def test_the_conductor_outlives_a_filter_that_kills_for_flock(runner):
+    profile_work(runner, [runner.program("sandboxed"), "kill", "flock"])
+    assert runner.totals()["finished"]
+
+
 def test_a_harmless_filter_costs_nothing(runner):
     harmless = [runner.program("sandboxed"), "kill", "acct"]
     assert not [code for code in profile_work(runner, harmless, harmless) if "sandbox" in code]

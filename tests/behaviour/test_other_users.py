@@ -52,6 +52,11 @@ def test_another_network_namespace_is_named(runner, public):
     check_only_advice(runner, runner.run("---", *launcher, public, 20), "another namespace")
 
 
+def test_a_shifted_clock_is_named(runner, public):
+    require(launcher := ["unshare", "--time", "--fork", "--monotonic", "100000"])
+    check_only_advice(runner, runner.run("---", *launcher, public, 20), "time namespace")
+
+
 def test_a_library_that_the_user_cannot_read_is_named(runner, public):
     require(NOBODY)
     (public.parent / "lib").chmod(0o700)

@@ -35,7 +35,9 @@ static void score_run(struct score *score, const struct sim_program *program,
 static void check(const char *name, const struct sim_program *program, struct sim_machine machine,
                   double most_error) {
   struct score score = {0};
-  for (uint32_t seed = 0; seed < RUNS; seed++) {
+  /* There, all idle lines are one group, so a run is a single trial of a false alarm. */
+  uint32_t runs = machine.slows ? 10 * RUNS : RUNS;
+  for (uint32_t seed = 0; seed < runs; seed++) {
     struct profile *profile = simulate(program, &machine, seed);
     score_run(&score, program, profile);
     profile_free(profile);
@@ -115,6 +117,39 @@ START_TEST(a_window_without_credit_does_not_inflate_its_arm) {
   ck_assert_double_eq_tol(model->baseline.cost_ns, MILLISECOND, 200 * MICROSECOND);
 }
 
+START_TEST(experiments_of_coz_that_disagree_give_no_verdict) {
+  struct profile *profile = profile_new();
+  struct run *run = profile_add_run(profile, "imported");
+  run->origin = ORIGIN_COZ;
+  add_point(run, "item", POINT_THROUGHPUT);
+  add_target(run, "", "app.c", 7, 30);
+  const struct {
+    uint32_t speedup;
+    duration_ns cost_ms;
+  } tried[] = {{5, 40}, {40, 105}, {75, 90}};
+  for (uint32_t i = 0; i < 60; i++) {
+    duration_ns cost_ns = (i % 20 == 9 ? tried[i / 20].cost_ms : 99 + i % 3) * MILLISECOND;
+    add_experiment(run, 0, i % 20 == 9 ? tried[i / 20].speedup : 0,
+                   (struct measurement){0, 100, cost_ns, cost_ns});
+  }
+  const GArray *lines = AT(predict(profile->runs, METRIC_MEAN)->points, point_prediction, 0)->lines;
+  ck_assert_double_lt(AT(lines, line_prediction, 0)->impact.low, 0);
+}
+
+static double mostly_outside_us(const double *times_us) { return times_us[0] + 9000; }
+
+START_TEST(groups_are_tested_however_great_the_noise) {
+  struct sim_program program = {{{"main", "serve", 0, 2, 100, 1000}}, mostly_outside_us};
+  struct profile *profile = simulate(&program, &TEN_SECONDS(0.3, .slows = true), 1);
+  const struct run *run = profile->runs->pdata[0];
+  int late[2] = {0};
+  for (guint i = run->experiments->len / 2; i < run->experiments->len; i++) {
+    const struct experiment *experiment = RUN_AT(run, experiments, experiment, i);
+    late[experiment->target == NO_INDEX] += experiment->speedup > 0;
+  }
+  ck_assert_int_gt(2 * late[true], late[false]);
+}
+
 /* What the check says if real slowdowns of everything cost `factor` times what they should. */
 static enum check check_with_slowdowns_times(double factor) {
   struct profile *profile = simulate(&sim_jobs, &(struct sim_machine){40 * SECOND, 0.002}, 1);
@@ -145,6 +180,8 @@ START_TEST(work_that_samples_missed_gets_a_warning) {
 }
 
 UNIT_MAIN("intervals", a_window_without_credit_does_not_inflate_its_arm,
+          experiments_of_coz_that_disagree_give_no_verdict,
+          groups_are_tested_however_great_the_noise,
           pauses_are_given_up_only_for_a_slowdown_that_is_possible,
           work_that_samples_missed_gets_a_warning, quiet, noisy, drifting, stalling, brief,
           two_jobs_in_one_segment, real_slowdowns, by_schedule, stopped_once_settled,

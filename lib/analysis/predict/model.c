@@ -156,6 +156,21 @@ static void fit_groups(struct model *model, bool *bent) {
       model->known[model->tests->cell_of[i]] = true;
 }
 
+/* An arm of one window only borrows its error. If such arms disagree by more, they know better. */
+static void widen_to_scatter(const struct model *model, const GArray *arms, const bool *bent,
+                             struct uncertain *slope) {
+  double squares = 0, freedom = -1;
+  for (guint i = 0; i < arms->len; i++) {
+    const struct arm *arm = ARM(model, INDEX_AT(arms, i));
+    double deviation = uncertain_deviation(&arm->effect);
+    if (bent[INDEX_AT(arms, i)] || deviation <= 0) continue;
+    squares += square((arm->effect.value - slope->value) / deviation);
+    freedom++;
+  }
+  for (int draw = 0; freedom > 0 && squares > freedom && draw < DRAWS; draw++)
+    slope->errors[draw] *= (float)sqrt(squares / freedom);
+}
+
 /* Pools the arms of one target, from the gentlest up, for as long as they keep to a straight line.
  */
 static struct uncertain pool_arms(const struct model *model, const GArray *arms, bool *bent) {
@@ -173,6 +188,7 @@ static struct uncertain pool_arms(const struct model *model, const GArray *arms,
     uncertain_add(&pooled, &arm->effect, arm->credit_ns / credit_ns);
     slope = pooled;
   }
+  if (model->windows.imported) widen_to_scatter(model, arms, bent, &slope);
   return slope;
 }
 

@@ -31,6 +31,7 @@ struct survey {
   double wall_ns;
   double noise;       /* of a window, as a share of its cost */
   struct part *parts; /* for each context */
+  struct part all;
   GArray *list;
 };
 
@@ -82,9 +83,16 @@ static double stake_of(const struct survey *survey, const struct part *part) {
 }
 
 /* From 0 to 1: how far a few windows would tell whether the part is critical, through the noise. */
-static double clarity_of(const struct survey *survey, const struct part *part, uint32_t speedup) {
+static double signal_share(const struct survey *survey, const struct part *part, uint32_t speedup) {
   double signal = square(speedup / 100.0 * MIN(share_of(survey, part), 1) / 2) * FEWEST_WINDOWS;
   return signal / (signal + square(survey->noise));
+}
+
+/* That, against the clearest experiment there is. However great the noise, some groups must be
+ * tested, since every figure rests on them. */
+static double clarity_of(const struct survey *survey, const struct part *part, uint32_t speedup) {
+  double clearest = signal_share(survey, &survey->all, IMPACT_SPEEDUP);
+  return clearest > 0 ? signal_share(survey, part, speedup) / clearest : 0;
 }
 
 /* A gentle speedup keeps clear of bends, but in a noisy program only a strong one is exact. */
@@ -210,12 +218,11 @@ static void offer_functions(struct survey *survey, uint32_t crew, struct group g
 static void offer_groups(struct survey *survey) {
   const struct contexts *contexts = survey->contexts;
   g_autofree struct part *crews = g_new0(struct part, contexts->crew_count + 1);
-  struct part all = {0};
+  struct part all = survey->all;
   for (guint i = 0; i < contexts->all->len; i++) {
     uint32_t kind = AT(contexts->all, context, i)->kind;
     if (kind == NO_INDEX) continue;
     add_part(&crews[AT(contexts->kinds, pooled_kind, kind)->crew], &survey->parts[i]);
-    add_part(&all, &survey->parts[i]);
   }
   offer_group(survey, group_of_level(LEVEL_ALL), &all, IMPACT_SPEEDUP / 4.0);
   if (!survey->slows)
@@ -318,8 +325,11 @@ GArray *candidates_list(const struct predictions *predictions, struct run *run,
   if (survey.point) survey.noise = survey.point->model->baseline.noise;
   for (guint i = 0; i < predictions->points->len; i++)
     survey.has_flows |= AT(predictions->points, point_prediction, i)->kind == POINT_FLOW;
-  for (guint i = 0; i < contexts->all->len; i++)
-    if (AT(contexts->all, context, i)->kind != NO_INDEX) parts[i] = part_of(&survey, i);
+  for (guint i = 0; i < contexts->all->len; i++) {
+    if (AT(contexts->all, context, i)->kind == NO_INDEX) continue;
+    parts[i] = part_of(&survey, i);
+    add_part(&survey.all, &parts[i]);
+  }
   if (!survey.numbers || (options->speedups && !options->speedups->len)) return survey.list;
   if (options->changes) offer_changes(&survey);
   if (!options->guided) offer_groups(&survey);

@@ -13,7 +13,10 @@ static const char *const causes[] = {
                          "Install causal where it can, or start `causal run` after that change.",
     [OBSTACLE_STAGE] = "as another user or in another namespace, it could not reach the profiler. "
                        "That needs /proc, the same network namespace, and no seccomp filter of its "
-                       "own. Start `causal run` after that change."};
+                       "own. Start `causal run` after that change.",
+    [OBSTACLE_CLOCK] =
+        "its time namespace shifts the monotonic clock, which all processes of a run "
+        "must share. Start `causal run` inside that namespace."};
 
 GPtrArray *escapes_explain(const struct stage *stage, bool last) {
   GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);

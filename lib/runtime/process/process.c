@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 #define FLUSH_PATIENCE (2 * SECOND)
+#define LARGEST_CLOCK_SHIFT (500 * MILLISECOND)
 
 struct stage *the_stage;
 int32_t the_pid;
@@ -67,6 +68,14 @@ static void count_image(struct stage *stage) {
   if (LOAD(stage->status.execs_under_way) > 0) ADD(stage->status.execs_under_way, -1);
 }
 
+/* A time namespace shifts the monotonic clock, but not the wall clock. */
+static bool clock_is_shifted(const struct stage *stage) {
+  instant_ns before_ns = clock_now();
+  instant_ns theirs_ns = clock_read(CLOCK_REALTIME) - LOAD(stage->experiment.booted_unix_ns);
+  return theirs_ns < before_ns - LARGEST_CLOCK_SHIFT ||
+         theirs_ns > clock_now() + LARGEST_CLOCK_SHIFT;
+}
+
 static void start_profiling(void) {
   bindings_go_straight_to_libc();
   bool started_run = false;
@@ -84,6 +93,10 @@ static void start_profiling(void) {
     return;
   }
   the_pid = (int32_t)SYSTEM(SYS_getpid);
+  if (!dormant && clock_is_shifted(stage)) {
+    started_decline(stage, the_pid, OBSTACLE_CLOCK);
+    return;
+  }
   if (started_run) founder_pid = the_pid;
   list_own_memory(stage);
   can_unwind = !unwind_init(&stage->modules, sandbox_allows_libraries);

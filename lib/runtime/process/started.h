@@ -9,3 +9,6 @@ void started_note(int32_t pid, const char *path, char *const *environment, bool 
 /* This process has joined, or its exec has failed. Returns whether it counts as an exec under
  * way. */
 bool started_settle(struct stage *stage, int32_t pid);
+
+/* Says why a program that has reached the stage will not join after all. */
+void started_decline(struct stage *stage, int32_t pid, enum exec_obstacle obstacle);
