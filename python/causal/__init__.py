@@ -9,14 +9,16 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
     from causal._hooks import Hooks
 
 __all__ = ["Flow", "begin", "end", "is_profiling", "latency", "progress"]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def _connect() -> Hooks | None:
@@ -55,14 +57,36 @@ def end(name: str) -> None:
         _profiler.end(*_profiler.latency_sites[name])
 
 
-@contextmanager
-def latency(name: str) -> Iterator[None]:
-    """A request lasts for a `with` block, or each call of a plain function that it decorates."""
-    begin(name)
-    try:
-        yield
-    finally:
-        end(name)
+class latency:
+    """A request lasts for a `with` block, or each call of a function that it decorates. The call of
+    an `async def` lasts until its result is there."""
+
+    __slots__ = ("_name",)
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __enter__(self) -> None:
+        begin(self._name)
+
+    def __exit__(self, *exception: object) -> None:
+        end(self._name)
+
+    def __call__(self, function: _Function) -> _Function:
+        if _profiler is None:
+            return function
+        from inspect import iscoroutinefunction
+
+        def timed(*arguments: Any, **keywords: Any) -> Any:
+            with self:
+                return function(*arguments, **keywords)
+
+        async def timed_async(*arguments: Any, **keywords: Any) -> Any:
+            with self:
+                return await function(*arguments, **keywords)
+
+        wrapper = timed_async if iscoroutinefunction(function) else timed
+        return cast(_Function, wraps(function)(wrapper))
 
 
 class Flow:

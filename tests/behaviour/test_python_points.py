@@ -38,6 +38,41 @@ def test_a_module_with_a_point_fails_as_it_would_have(runner, python):
     assert visits(runner) == {"fail": 1, "main.py:1": 1}
 
 
+@each_python
+def test_a_point_changes_nothing_that_its_function_can_see(runner, python):
+    command = [python, SOURCES / "exposed.py"]
+    expected = {"latency:make": 1, "latency:make@thread=main": 1, "shipped": 1, "Log.close": 1}
+    options = [word for name in expected for word in ("--progress", name)]
+    done = runner("run", "-q", *options, "---", *command)
+    assert (done.stdout, done.stderr) == (subprocess.check_output(command, text=True), "")
+    assert visits(runner) == expected
+
+
+@each_python
+def test_a_point_can_be_limited_to_a_caller(runner, python):
+    expected = {"leaf()": 10, "leaf@caller=Shop.sell": 3, "latency:leaf@caller=callers.stock": 5,
+                line("callers.py", "leaf") + "@caller=count": 2, "audit.<locals>.count": 2}
+    options = [word for name in expected for word in ("--progress", name)]
+    errors = runner.run(*options, "--progress", "leaf@caller=audit", "---", python,
+                        SOURCES / "callers.py")
+    assert visits(runner) == expected
+    assert '"leaf@caller=audit" was never reached within its limits' in " ".join(errors.split())
+    assert "no-such-point" not in runner.notes()
+
+
+def test_a_decorated_coroutine_is_timed_until_it_ends(runner):
+    script = """
+import asyncio, causal, inspect
+causal.end = lambda name: print("ended")
+@causal.latency("query")
+async def query():
+    print("ran")
+print(inspect.iscoroutinefunction(query))
+asyncio.run(query())"""
+    done = runner("run", "---", "/usr/bin/python3", "-c", script, env=PACKAGE)
+    assert done.stdout.split() == ["True", "ran", "ended"]
+
+
 def test_a_point_that_is_not_there_is_explained(runner):
     errors = runner.run("--progress", line("app.py", "blank"), "--progress", "deepcopy", "---",
                         "/usr/bin/python3", SOURCES / "app.py", 1)

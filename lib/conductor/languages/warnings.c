@@ -101,7 +101,8 @@ const char *languages_advise_on_point(const struct stage_languages *shared) {
   uint32_t entered = atomic_load(&shared->entered);
   if (entered >> LANGUAGE_PYTHON & 1)
     return "In Python, name FUNCTION, CLASS.METHOD or FILE.py:LINE; in an installed package, "
-           "MODULE.FUNCTION. Its source must be there, and `causal run` must start the program.";
+           "MODULE.FUNCTION, with the module that defines it. Its source must be there, and "
+           "`causal run` must start the program.";
   return entered ? "Points cannot be put in JavaScript or Java. Leave --progress out, or name "
                    "`requests` or call:NAME."
                  : NULL;

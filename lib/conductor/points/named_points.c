@@ -153,8 +153,17 @@ static bool answer_returns(struct named_points *named) {
   return named->returns_answered != before;
 }
 
+/* An interpreter that has a point judges its callers by itself, call by call. */
+static void leave_callers_to_interpreters(struct named_points *named) {
+  for (guint i = 0; i < named->points->len; i++) {
+    struct named_point *point = named->points->pdata[i];
+    point->found_caller |= LOAD(named->binaries->stage->languages.points[i].found) != 0;
+  }
+}
+
 void named_points_search(struct named_points *named) {
   if (!LOAD(named->sites.shared->seeks_code)) return;
+  leave_callers_to_interpreters(named);
   search_new_modules(named);
   /* A thread waits for each answer, and often has its next question at once. */
   for (int i = 0; answer_returns(named) && i < MOST_ANSWERS_IN_A_ROW; i++)

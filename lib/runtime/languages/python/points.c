@@ -99,7 +99,7 @@ static object *name_of(object *self, object *index) {
   const struct stage_named_point *shared = &the_stage->sites.named[named];
   if (api.PyLong_AsUnsignedLong(index) >= LOAD(the_stage->sites.named_count))
     return api.Py_BuildValue("");
-  bool is_ours = !shared->call[0] && !shared->has_caller && named_adopt(named);
+  bool is_ours = !shared->call[0] && named_adopt(named);
   return api.Py_BuildValue("y", is_ours ? shared->name : "");
 }
 

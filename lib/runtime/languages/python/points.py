@@ -10,24 +10,29 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from types import CodeType
+    from types import CodeType, FrameType
     from typing import Any
 
-*MARKS, name_of, report = globals()["PROFILER"]
-VISIT, BEGIN, END = "__causal_visit__", "__causal_begin__", "__causal_end__"
-FLOW = "__causal_flow__"
+visit, begin_flow, end_flow, name_of, report = globals()["PROFILER"]
 FUNCTIONS = _ast.FunctionDef, _ast.AsyncFunctionDef
 LOOPS = _ast.For, _ast.AsyncFor, _ast.While
 LIBRARY_FOLDERS = "/site-packages/", "/dist-packages/", "/lib/python3"
+# Python 3.12 and later give these no frames.
+COMPREHENSIONS = "<listcomp>", "<setcomp>", "<dictcomp>"
+# By point and frame. In a variable of the timed function, one would show in its locals().
+OPEN_FLOWS: dict[tuple[int, int], int] = {}
 
 
 class Point:
-    """FILE:LINE, FUNCTION or latency:FUNCTION."""
+    """FILE:LINE, FUNCTION or latency:FUNCTION, perhaps with limits."""
 
     def __init__(self, index: int, word: str) -> None:
         self.index = index
         self.is_latency = word.startswith("latency:")
-        self.name = word.removeprefix("latency:").partition("@")[0].replace("::", ".")
+        subject, *limits = word.removeprefix("latency:").split("@")
+        self.name = dotted(subject)
+        self.caller = "".join(dotted(limit.removeprefix("caller=")) for limit in limits
+                              if limit.startswith("caller="))
         file, _, line = self.name.rpartition(":")
         self.file, self.line = (file.removeprefix("./"), int(line)) if line.isdecimal() else ("", 0)
 
@@ -40,11 +45,29 @@ class Point:
             return False
         return self.name.rpartition(".")[2] in names_in(code)
 
+    def admits(self, frame: FrameType) -> bool:
+        if not self.caller:
+            return True
+        caller = frame.f_back
+        while caller and caller.f_code.co_name in COMPREHENSIONS:
+            caller = caller.f_back
+        if not caller or caller.f_code.co_name != self.caller.rpartition(".")[2]:
+            return False
+        qualified = getattr(caller.f_code, "co_qualname", None)  # since Python 3.11
+        return not qualified or dotted(
+            f"{module_at(caller.f_code.co_filename)}.{qualified}").endswith("." + self.caller)
+
+    def call(self, hook: str, beside: Any) -> list[Any]:
+        """The hook is missing as Python ends, and if the code is sent to an unprofiled process."""
+        return parse(f"try: __causal_{hook}__({self.index})\nexcept NameError: pass", beside)
+
+    def counting(self, beside: Any) -> list[Any]:
+        return self.call("visit_if_admitted" if self.caller else "visit", beside)
+
     def add_to(self, tree: Any, path: str) -> bool:
         if self.line:
             return self.add_to_line(tree)
-        module = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-        found = [function for name, function in functions_in(tree, "." + module)
+        found = [function for name, function in functions_in(tree, module_at(path))
                  if name.endswith("." + self.name)]
         for function in found:
             self.add_to_function(function)
@@ -54,12 +77,12 @@ class Point:
         report(self.index, 0)
         start = is_text(function.body[0])
         if not self.is_latency:
-            function.body[start:start] = parse(f"{VISIT}({self.index})", function)
+            function.body[start:start] = self.counting(function)
             return
-        timing = parse(f"{FLOW} = {BEGIN}({self.index})\ntry: pass\nfinally: {END}({FLOW})",
-                       function)
-        timing[1].body += function.body[start:]
-        function.body[start:] = timing
+        timed, = parse("try: pass\nfinally: pass", function)
+        timed.body += function.body[start:]
+        timed.finalbody = self.call("end", function)
+        function.body[start:] = *self.call("begin", function), timed
 
     def add_to_line(self, tree: Any) -> bool:
         places = [(block, statement) for block in blocks_in(tree) for statement in block
@@ -67,7 +90,7 @@ class Point:
         for block, statement in places:
             if statement.lineno <= self.line <= last_own_line(statement):
                 report(self.index, 0)
-                counting, = parse(f"{VISIT}({self.index})", statement)
+                counting, = self.counting(statement)
                 if isinstance(statement, LOOPS + FUNCTIONS):
                     statement.body.insert(is_text(statement.body[0]), counting)
                 else:
@@ -77,6 +100,31 @@ class Point:
         lines.sort(key=lambda line: abs(line - self.line))
         report(self.index, lines[0] if lines else 1)
         return False
+
+
+def visit_if_admitted(index: int) -> None:
+    if index in POINTS and POINTS[index].admits(sys._getframe(1)):
+        visit(index)
+
+
+def begin(index: int) -> None:
+    frame = sys._getframe(1)
+    if index in POINTS and POINTS[index].admits(frame):
+        OPEN_FLOWS[index, id(frame)] = begin_flow(index)
+
+
+def end(index: int) -> None:
+    if flow := OPEN_FLOWS.pop((index, id(sys._getframe(1))), 0):
+        end_flow(flow)
+
+
+def dotted(name: str) -> str:
+    """Reports write outer.<locals>.inner(), and C++ programmers Class::method."""
+    return name.removesuffix("()").replace("::", ".").replace(".<locals>", "")
+
+
+def module_at(path: str) -> str:
+    return "." + path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
 def names_in(code: CodeType) -> Iterator[str]:
@@ -151,7 +199,6 @@ def rewrite(code: CodeType, points: list[Point]) -> CodeType | None:
         tree = compile(source, path, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
         if not sum(point.add_to(tree, path) for point in points):
             return None
-        vars(builtins).update(zip((VISIT, BEGIN, END), MARKS))
         copy: CodeType = compile(tree, path, "exec", dont_inherit=True)
         return copy
 
@@ -164,13 +211,17 @@ def list_points() -> Iterator[Point]:
         index += 1
 
 
-POINTS = list(list_points())
+POINTS = {point.index: point for point in list_points()}
+# Even with no module to rewrite: a worker may be sent code that its parent rewrote, as by joblib.
+if POINTS:
+    vars(builtins).update({f"__causal_{hook.__name__}__": hook
+                           for hook in (visit, visit_if_admitted, begin, end)})
 
 
 def instrument(code: CodeType) -> CodeType | None:
     """A copy of a module's code that counts visits, or None if it has no point."""
     try:
-        points = [point for point in POINTS if point.may_be_in(code)]
+        points = [point for point in POINTS.values() if point.may_be_in(code)]
         return rewrite(code, points) if points else None
     except Exception:  # such as a source that is gone: the point is then reported as not found
         return None
