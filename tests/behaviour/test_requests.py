@@ -104,6 +104,25 @@ def test_an_unsure_count_is_pointed_out(runner, opening, word):
     assert any(word in warning for warning in runner.json("report")["warnings"])
 
 
+def test_one_batch_among_many_requests_is_no_pipelining(runner):
+    process = runner.start("---", program(runner))
+    port = port_of(process)
+    send_load(port, 1, 1, parts=(b"CONFIG GET save\nCONFIG GET appendonly\n",))
+    send_load(port)
+    assert "pipeline" not in interrupt(runner, process)
+
+
+def test_the_go_ahead_for_an_upload_is_no_reply(runner):
+    process = runner.start("---", program(runner))
+    with connect(port_of(process)) as client:
+        for _ in range(20):
+            ask(client, parts=(b"PUT /a HTTP/1.1\r\nExpect: 100-continue\r\n\r\n",))
+            ask(client, parts=(b"body\n",))
+            ask(client, parts=(b"POST /a HTTP/1.1\r\nContent-Length: 0\r\n\r\n",))
+    interrupt(runner, process)
+    assert nearly(requests_in(runner), 40)
+
+
 def test_latency_has_percentiles(runner):
     process = runner.start("---", program(runner))
     with connect(port_of(process)) as client:

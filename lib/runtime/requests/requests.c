@@ -8,11 +8,19 @@
 #include <string.h>
 
 /* Looking for a second request in a read costs about a nanosecond a byte. */
-enum { TURNS_PER_ROUND = 128, SEARCHES_PER_ROUND = 3 };
+enum { TURNS_PER_ROUND = 128, SEARCHES_PER_ROUND = 3, SEARCHES_REMEMBERED = 32 };
 
 static void note_signs(uint32_t signs) {
   _Atomic uint32_t *known = &the_stage->requests.signs;
   if (UNLIKELY(signs) && signs & ~LOAD(*known)) atomic_fetch_or(known, signs);
+}
+
+/* One sighting says little: a load tool may open with a batch of settings, as Redis's does. */
+static bool pipelines_again(bool repeats) {
+  static _Atomic int32_t searches_left;
+  int32_t left = LOAD(searches_left);
+  if (repeats || left) STORE(searches_left, repeats ? SEARCHES_REMEMBERED : left - 1);
+  return repeats && left;
 }
 
 /* However hot the site, a segment ends here. Otherwise the delay that an experiment gives to the
@@ -42,7 +50,8 @@ void requests_read(int descriptor, const struct iovec *parts, size_t size, const
     if (!length) continue;
     bool opens = idle && left == size;
     has_request |= wire_follow(&connection->wire, parts->iov_base, length, opens, &signs);
-    if (opens && is_due_for_search(connection) && wire_repeats(parts->iov_base, length))
+    if (opens && is_due_for_search(connection) &&
+        pipelines_again(wire_repeats(parts->iov_base, length)))
       signs |= SIGN_PIPELINED;
     left -= length;
   }

@@ -68,11 +68,29 @@ static void judge_opening(struct wire *wire, const uint8_t *bytes, size_t size, 
     *signs |= SIGN_HTTP2;
 }
 
+static bool is_caselessly(const uint8_t *bytes, const char *lower, size_t size) {
+  for (size_t i = 0; i < size; i++)
+    if (bytes[i] + (bytes[i] >= 'A' && bytes[i] <= 'Z' ? 'a' - 'A' : 0) != lower[i]) return false;
+  return true;
+}
+
+/* The head of an HTTP upload, whose sender waits for a go-ahead. The request is the next turn. */
+static bool asks_to_continue(const uint8_t *bytes, size_t size) {
+  static const char header[] = "\nexpect: 100-continue", blank_line[] = "\r\n\r\n";
+  enum { HEADER_BYTES = sizeof header - 1, BLANK_BYTES = sizeof blank_line - 1 };
+  if (size < HEADER_BYTES || bytes[0] != 'P' || /* POST, PUT or PATCH */
+      !same_bytes(bytes + size - BLANK_BYTES, blank_line, BLANK_BYTES))
+    return false;
+  for (size_t at = 0; at <= size - HEADER_BYTES && at < SEARCHED_BYTES; at++)
+    if (is_caselessly(bytes + at, header, HEADER_BYTES)) return true;
+  return false;
+}
+
 bool wire_follow(struct wire *wire, const uint8_t *bytes, size_t size, bool opens_turn,
                  uint32_t *signs) {
   if (!wire->is_tls && opens_turn && wire->openings <= LAST_TURN_TO_START_TLS)
     judge_opening(wire, bytes, size, signs);
-  if (!wire->is_tls) return true;
+  if (!wire->is_tls) return !opens_turn || !asks_to_continue(bytes, size);
   if (!wire->shook_hands && offers_http2(bytes, size)) *signs |= SIGN_HTTP2_OFFERED;
   return follow_records(wire, bytes, size);
 }

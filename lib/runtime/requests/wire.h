@@ -17,8 +17,8 @@ struct wire {
 };
 
 /* Follows the next bytes, of which there is at least one. Returns whether they hold any of a
- * request, and not only a TLS handshake or alert. `opens_turn` says that no request is waiting.
- * Adds to `signs`, of enum requests_sign. */
+ * request, and not only a TLS handshake or alert, or a plea to send one. `opens_turn` says that no
+ * request is waiting. Adds to `signs`, of enum requests_sign. */
 bool wire_follow(struct wire *wire, const uint8_t *bytes, size_t size, bool opens_turn,
                  uint32_t *signs);
 
