@@ -142,7 +142,7 @@ static void explain_failure(const struct injection *injection) {
   }
   (void)FAIL(injection->error,
              "process %d was left alone, because loading a library could have deadlocked it: "
-             "%s.\nTry again. " CURE_DORMANT,
+             "%s.\nTry again, unless it is written in Go. " CURE_DORMANT,
              injection->pid,
              injection->loader_is_held
                  ? "a thread is asleep inside the dynamic loader"

@@ -70,6 +70,14 @@ def test_go_charges_its_library_to_the_calling_line(runner, go, flags):
 
 @pytest.mark.full
 @each_go
+def test_a_go_function_is_not_taken_for_a_loop(runner, go):
+    program = build_go(runner, go, "-ldflags=-linkmode=external", cgo=1)
+    runner.run_until(lambda: runner.has_sampled(20), "--progress", "main.main", "---", program)
+    assert not {"point-in-loop", "no-such-point"} & set(runner.notes())
+
+
+@pytest.mark.full
+@each_go
 @pytest.mark.parametrize("flags", [[], ["-buildmode=pie"]], ids=["static", "pie"])
 def test_go_without_libc_is_refused_or_left_alone(runner, go, flags):
     program = build_go(runner, go, *flags, cgo=0)

@@ -17,13 +17,16 @@ static GArray *find_spans(const struct elf_file *file) {
   return spans;
 }
 
+static bool is_go(const struct debuginfo *info) {
+  GElf_Shdr header;
+  return section_named(info->binary->elf, ".go.buildinfo", &header);
+}
+
 /* Go and OCaml grow their stacks as needed, and leave no room below for a call of ours. */
 static bool has_small_stacks(const struct debuginfo *info, const struct symbols *symbols,
                              uint64_t address) {
-  GElf_Shdr header;
   const struct symbol *function = symbols_find(symbols, address);
-  return section_named(info->binary->elf, ".go.buildinfo", &header) ||
-         (function && g_str_has_prefix(function->name, "caml"));
+  return is_go(info) || (function && g_str_has_prefix(function->name, "caml"));
 }
 
 void detours_plan(struct debuginfo *info, GArray *requests) {
@@ -41,6 +44,8 @@ void detours_plan(struct debuginfo *info, GArray *requests) {
     if (!has_small_stacks(info, code.symbols, request->address)) continue;
     request->plan->detour_count = 0;
     request->refusal = PATCH_SMALL_STACKS;
+    /* Every Go function starts again once its stack has been grown, which is rare. */
+    request->loops &= !is_go(info);
   }
   dwarf_cfi_end(code.unwind_tables);
 }

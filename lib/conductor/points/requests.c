@@ -82,7 +82,7 @@ static void explain_no_requests(const struct stage_requests *requests, struct ru
   else
     note_add(run, "no-point-requests",
              "No connection was accepted, so there are no requests to count. Send load while "
-             "causal runs. For UDP or io_uring, give --progress FUNCTION.");
+             "causal runs. For UDP, io_uring or Go, give --progress FUNCTION.");
 }
 
 void requests_advise(const struct stage_requests *requests, const struct run_options *options,
