@@ -3,6 +3,7 @@ import os
 import platform
 import random
 import signal
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -161,6 +162,15 @@ def test_an_idle_process_is_not_woken(runner, way):
     patient = start_patient(runner, way, "idles")
     assert "did no work" in runner.finish(attach(runner, patient, "--duration", 0.1))
     assert_unharmed(patient)
+
+
+def test_no_load_is_asked_for_another_programs_port(runner):
+    patient = start_patient(runner, "dormant", "computes")
+    with socket.create_server(("127.0.0.1", 0)):
+        command = attach(runner, patient, "--progress", "requests")
+        wait_for(command, lambda: runner.has_sampled(1))
+        errors = detach(runner, command)
+    assert "No request was answered" in errors and " port " not in errors
 
 
 def test_ends_with_the_process(runner):

@@ -72,17 +72,20 @@ static void note_signs(uint32_t signs, struct run *run) {
              "Clients offer HTTP/2 over TLS, so requests may be multiplexed. %s", cure);
 }
 
-static void explain_no_requests(const struct stage_requests *requests, struct run *run) {
+/* After an attach, the ports are those of every program, so they are named only to mend a slip. */
+static void explain_no_requests(const struct stage_requests *requests,
+                                const struct run_options *options, struct run *run) {
   g_autoptr(GString) names = g_string_new(NULL);
-  if (name_ports(&requests->listening, names))
+  if (options->request_ports && name_ports(&requests->listening, names))
     note_add(run, "no-point-requests",
              "No request was answered where --progress asked for them. Connections could come on "
              "%s: send load there, or name that port, as requests:PORT.",
              names->str);
   else
-    note_add(run, "no-point-requests",
-             "No connection was accepted, so there are no requests to count. Send load while "
-             "causal runs. For UDP, io_uring or Go, give --progress FUNCTION.");
+    note_add(
+        run, "no-point-requests",
+        "No request was answered on an accepted connection, so none was counted. Send load while "
+        "causal runs. For UDP, io_uring or Go, give --progress FUNCTION.");
 }
 
 void requests_advise(const struct stage_requests *requests, const struct run_options *options,
@@ -90,7 +93,7 @@ void requests_advise(const struct stage_requests *requests, const struct run_opt
   bool counts = LOAD(requests->point);
   if (counts) note_signs(LOAD(requests->signs), run);
   if (!last) return;
-  if (!counts && options->wants_requests) explain_no_requests(requests, run);
+  if (!counts && options->wants_requests) explain_no_requests(requests, options, run);
   g_autoptr(GString) names = g_string_new(NULL);
   if (counts && !options->request_ports && name_ports(&requests->answered, names) > 1)
     note_add(run, "requests-mixed",
