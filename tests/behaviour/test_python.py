@@ -107,6 +107,14 @@ def test_line_tables_are_read_as_python_reads_them(causal, python):
     assert int(subprocess.check_output([python, SOURCES / "line_tables.py", library])) > 1000
 
 
+def test_a_circle_of_bad_frames_is_soon_given_up(causal):
+    sources = [ROOT / f"lib/runtime/languages/python/{name}.c"
+               for name in ("frames", "objects", "layout", "lines")]
+    program = causal.compile(SOURCES / "broken_frames.c", *sources, f"-I{ROOT}/lib",
+                             "-D_GNU_SOURCE")
+    assert 0 < int(subprocess.check_output(program)) < 500
+
+
 @pytest.mark.full
 def test_the_package_installs_with_pip(tmp_path):
     for name in "pyproject.toml", "LICENSE":

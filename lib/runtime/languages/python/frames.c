@@ -1,6 +1,9 @@
 #include "runtime/languages/python/frames.h"
 
 enum { DEEPEST_WALK = 4096, OWNED_BY_LOOP = 3 };
+/* A half-made frame can lead round a circle of bad pointers. A walk that outlasted the sampling
+ * period would be followed at once by another from the same instruction, for ever. */
+enum { MOST_PROBES = 384 };
 
 struct listing {
   struct python_frame *frames;
@@ -27,7 +30,7 @@ static void anchor_frames(struct listing *listing, uintptr_t anchor) {
 /* One run of the evaluation loop serves one frame in 3.10, and all up to a flagged one in 3.11.
  * Later versions end the run's frames with one of its own, which is on the C stack. */
 size_t python_list_frames(const struct python *python, uintptr_t thread_state,
-                          struct python_frame *frames, size_t capacity) {
+                          struct python_frame *frames, size_t capacity, bool *is_cut) {
   const struct python_layout *layout = python->layout;
   struct reader reader = {python};
   struct listing listing = {frames, 0, capacity};
@@ -38,6 +41,7 @@ size_t python_list_frames(const struct python *python, uintptr_t thread_state,
                         ? reader_pointer(&reader, thread_state, layout->thread.frame)
                         : reader_pointer(&reader, activation, layout->activation.frame);
   for (int depth = 0; frame && depth < DEEPEST_WALK && listing.count < capacity; depth++) {
+    if (reader.probes > MOST_PROBES) break;
     uint64_t entry = layout->frame.entry ? reader_field(&reader, frame, layout->frame.entry, 1) : 1;
     if (layout->minor >= 12 && entry >= OWNED_BY_LOOP)
       anchor_frames(&listing, frame);
@@ -49,5 +53,6 @@ size_t python_list_frames(const struct python *python, uintptr_t thread_state,
     }
     frame = reader_pointer(&reader, frame, layout->frame.previous);
   }
+  *is_cut = frame;
   return listing.count;
 }

@@ -15,7 +15,9 @@ static bool is_readable(struct reader *reader, uintptr_t address, size_t size) {
   if (address < PAGE_BYTES || address + size < address) return false;
   for (uintptr_t page = address / PAGE_BYTES; page * PAGE_BYTES < address + size; page++) {
     uintptr_t *known = &reader->pages[page % READER_PAGES];
-    if (*known != page && !memory_probe(&(struct readable){0}, page * PAGE_BYTES)) return false;
+    if (*known == page) continue;
+    reader->probes++;
+    if (!memory_probe(&(struct readable){0}, page * PAGE_BYTES)) return false;
     *known = page;
   }
   return true;

@@ -12,12 +12,13 @@ struct python {
   uintptr_t code_type, string_type, bytes_type;
 };
 
-enum { READER_PAGES = 32 };
+enum { READER_PAGES = 256 };
 
-/* Good for one walk. Starts with `pages` zeroed. */
+/* Good for one walk. Starts with all but `python` zeroed. */
 struct reader {
   const struct python *python;
   uintptr_t pages[READER_PAGES]; /* known to be readable */
+  uint32_t probes;               /* system calls, to find that out */
 };
 
 /* An unsigned field of 1, 4 or 8 bytes; 0 if it cannot be read. */

@@ -32,9 +32,11 @@ static bool is_shown(const struct native_stack *native, size_t index) {
 /* A Python frame takes the place of the evaluation loop whose C frame holds its anchor. */
 static void translate(const struct native_stack *native, struct frame_list *list) {
   struct python_frame listed[MOST_PYTHON_FRAMES];
-  size_t count = python_list_frames(&python, this_thread_state(), listed, MOST_PYTHON_FRAMES);
+  bool is_cut = false;
+  size_t count =
+      python_list_frames(&python, this_thread_state(), listed, MOST_PYTHON_FRAMES, &is_cut);
   functions_announce(LANGUAGE_PYTHON);
-  if (count == MOST_PYTHON_FRAMES) the_stage->modules.cut_stacks.too_deep++;
+  if (is_cut) the_stage->modules.cut_stacks.too_deep++;
   size_t next = 0;
   for (size_t i = 0; i < count; i++) {
     uintptr_t anchor = listed[i].anchor;
