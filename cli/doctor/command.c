@@ -20,6 +20,14 @@ static enum health worst_health(const GArray *diagnoses) {
   return worst;
 }
 
+static bool warns_of_runtime(const GArray *diagnoses) {
+  for (guint i = 0; i < diagnoses->len; i++) {
+    const struct diagnosis *diagnosis = &g_array_index(diagnoses, struct diagnosis, i);
+    if (diagnosis->health == HEALTH_WARNING && !strcmp(diagnosis->check, "runtime")) return true;
+  }
+  return false;
+}
+
 static int print_text(const GArray *diagnoses, bool has_program) {
   for (guint i = 0; i < diagnoses->len; i++) {
     const struct diagnosis *diagnosis = &g_array_index(diagnoses, struct diagnosis, i);
@@ -29,6 +37,8 @@ static int print_text(const GArray *diagnoses, bool has_program) {
   }
   if (worst_health(diagnoses) == HEALTH_PROBLEM)
     puts("\nNot ready: cure the problems above.");
+  else if (warns_of_runtime(diagnoses))
+    puts("\nOnly its native code can be profiled.");
   else
     puts(has_program ? "\nReady to profile."
                      : "\nReady. To check a program: causal doctor PROGRAM");

@@ -81,6 +81,7 @@ static void warn_of_unranked(struct report *report, const struct point_predictio
     g_autofree char *label = report_line_label(report, POINT_LINE(by_mean, i));
     g_string_append_printf(names, "%s%s", named++ ? ", " : "", label);
   }
+  if (!names->len) return;
   guint unranked = by_mean->lines->len - point->lines->len;
   if (unranked > MOST_NAMED) g_string_append_printf(names, " and %u more", unranked - MOST_NAMED);
   g_ptr_array_add(

@@ -133,6 +133,14 @@ static bool parse_requests(struct run_options *options, GError **error) {
   g_autoptr(GArray) ports = g_array_new(FALSE, FALSE, sizeof(uint16_t));
   bool every_port = false;
   for (char **word = options->words.progress; word && *word; word++) {
+    bool is_limited = g_str_has_prefix(*word, REQUESTS_POINT "@") ||
+                      (progress_is_requests(*word) && strchr(*word, '@'));
+    if (is_limited)
+      return FAIL(
+          error,
+          "\"%s\" cannot be counted, since requests take no limits.\nChoose a server by its "
+          "port, as in --progress requests:8080.",
+          *word);
     if (!progress_is_requests(*word)) continue;
     const char *colon = strchr(*word, ':');
     guint64 port = 0;

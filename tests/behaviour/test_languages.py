@@ -94,7 +94,7 @@ def test_another_interpreter_gets_a_warning_everywhere(runner):
     script.write_text("#!/usr/bin/env perl\n")
     script.chmod(0o755)
     for text in errors, runner("report").stdout, runner("doctor", script, status=None).stdout:
-        assert "runs Perl code" in " ".join(text.split())
+        assert "runs Perl code" in " ".join(text.split()) and "Ready to profile" not in text
     assert not user_lines(runner)
 
 

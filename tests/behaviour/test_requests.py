@@ -9,8 +9,8 @@ from servers_support import (SOURCES, ask, connect, interrupt, nearly, port_of, 
                              requests_in, send_load)
 
 
-@pytest.mark.parametrize("style",
-                         ["epoll", "threads", "prefork", "fork", "passed", "copy", "stdio"])
+@pytest.mark.parametrize("style", ["epoll", "threads", "prefork", "fork", "passed", "copy",
+                                   "stdio", "dprintf"])
 def test_each_turn_is_one_request(runner, style):
     process = runner.start("---", program(runner), style)
     sent = send_load(port_of(process), parts=(b"hel", b"lo\n"))
@@ -88,6 +88,11 @@ def test_a_bad_port_is_refused(runner, port):
     assert "is not a port" in runner.run("-p", f"requests:{port}", "---", "true", status=2)
 
 
+@pytest.mark.parametrize("point", ["requests@program=nginx", "requests:80@thread=main"])
+def test_a_limit_is_refused(runner, point):
+    assert "requests:8080" in runner.run("-p", point, "---", "true", status=2)
+
+
 def test_a_named_point_takes_their_place(runner):
     process = runner.start("-p", "call:send", "---", program(runner))
     send_load(port_of(process))
@@ -128,5 +133,7 @@ def test_latency_has_percentiles(runner):
     with connect(port_of(process)) as client:
         wait_until(lambda: ask(client, 1000) or len(runner.rows("experiments")) >= 6)
     interrupt(runner, process)
-    point = runner.json("report", "--point", "requests", "--metric", "p50")["points"][0]
+    report = runner.json("report", "--point", "requests", "--metric", "p50")
+    assert not [text for text in report["warnings"] if "not a flow" in text or "out :" in text]
+    point = report["points"][0]
     assert point["metric"] == "p50" and point["baseline_ns"] > 0

@@ -30,7 +30,8 @@ const char *doubt_text(enum doubt doubt) {
            "overstated. Profile it running flat out, or pace it with relative sleeps.";
   case DOUBT_OUTSIDE:
     return "The program waits for a process outside the run, which pauses do not slow, so gains "
-           "may be overstated. Start both from one script, under one `causal run`.";
+           "may be overstated. Profile it for longer under steady load, so that causal turns to "
+           "real slowdowns.";
   case DOUBT_IO_URING:
     return "The program uses io_uring, whose work in the kernel pauses do not slow, so gains may "
            "be overstated. Profile it with its epoll back end, if it has one.";
@@ -124,10 +125,20 @@ static bool explain_arms(GPtrArray *warnings, const struct point_prediction *poi
   return tested;
 }
 
-static void explain_point(GPtrArray *warnings, const struct point_prediction *point,
-                          const struct overview *overview, enum metric metric) {
+/* As a server's requests are both a point of throughput and a flow. */
+static bool is_also_flow(const struct predictions *predictions, const char *name) {
+  for (guint i = 0; i < predictions->points->len; i++) {
+    const struct point_prediction *point = AT(predictions->points, point_prediction, i);
+    if (point->kind == POINT_FLOW && !strcmp(point->name, name)) return true;
+  }
+  return false;
+}
+
+static void explain_point(GPtrArray *warnings, const struct predictions *predictions,
+                          const struct point_prediction *point, const struct overview *overview,
+                          enum metric metric) {
   explain_doubts(warnings, point);
-  if (metric != METRIC_MEAN && point->kind != POINT_FLOW)
+  if (metric != METRIC_MEAN && !is_also_flow(predictions, point->name))
     warn(warnings,
          "\"%s\" is not a flow, so it has no percentiles, and its figures are for the mean. Mark "
          "requests with CAUSAL_FLOW_BEGIN and CAUSAL_FLOW_END.",
@@ -218,8 +229,9 @@ GPtrArray *predict_warnings(const GPtrArray *runs, const struct predictions *pre
   compare_clocks(warnings, runs);
   compare_samples(warnings, predictions->contexts);
   for (guint i = 0; i < predictions->points->len; i++)
-    explain_point(warnings, &g_array_index(predictions->points, struct point_prediction, i),
-                  &overview, metric);
+    explain_point(warnings, predictions,
+                  &g_array_index(predictions->points, struct point_prediction, i), &overview,
+                  metric);
   if (predictions->points->len || said_no_point) return warnings;
   if (!runs->len)
     warn(warnings, "The profile holds no run. Record one with `causal run --- PROGRAM`.");

@@ -4,6 +4,7 @@
 
 #include "runtime/requests/requests.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <sys/socket.h>
 
@@ -53,6 +54,21 @@ static int descriptor_of(FILE *stream) { return stream ? stream->_fileno : -1; }
   BLOCKS_BETWEEN(REPLY(descriptor_of(s)), , call_open, CALL_WRITE, type, name, parameters,         \
                  arguments, descriptor_of(s), false)
 
+/* Passes its arguments, as `rest`, to the function that takes them as a list. */
+#define PRINTS(name, parameters, listed, arguments)                                                \
+  WRAPPER(int, name, parameters) {                                                                 \
+    COUNT_CALL(name);                                                                              \
+    REPLY(f);                                                                                      \
+    va_list rest;                                                                                  \
+    va_start(rest, format);                                                                        \
+    struct call call = {CALL_SITE, CALL_WRITE, (uintptr_t)f, REAL(name)};                          \
+    struct thread *thread = call_open(&call);                                                      \
+    int result = REAL(listed) arguments;                                                           \
+    call_close(thread, &call);                                                                     \
+    va_end(rest);                                                                                  \
+    return result;                                                                                 \
+  }
+
 /* clang-format off */
 
 TAKES(CALL_READ, read, (int f, void *b, size_t n), (f, b, n), GOT_BYTES(0))
@@ -73,6 +89,10 @@ GIVES(CALL_SEND, ssize_t, send, (int f, const void *b, size_t n, int o), (f, b, 
 GIVES(CALL_SEND, ssize_t, sendto, (int f, const void *b, size_t n, int o, const void *a, unsigned z), (f, b, n, o, a, z))
 GIVES(CALL_SEND, ssize_t, sendmsg, (int f, const void *m, int o), (f, m, o))
 GIVES(CALL_SEND, int, sendmmsg, (int f, void *m, unsigned n, int o), (f, m, n, o))
+GIVES(CALL_WRITE, int, vdprintf, (int f, const char *format, va_list rest), (f, format, rest))
+GIVES(CALL_WRITE, int, __vdprintf_chk, (int f, int o, const char *format, va_list rest), (f, o, format, rest))
+PRINTS(dprintf, (int f, const char *format, ...), vdprintf, (f, format, rest))
+PRINTS(__dprintf_chk, (int f, int o, const char *format, ...), __vdprintf_chk, (f, o, format, rest))
 BLOCKS_BETWEEN(REPLY(f), GOT_UNSEEN(from, result > 0), call_open, CALL_SEND, ssize_t, splice, (int from, off_t *a, int f, off_t *b, size_t n, unsigned o), (from, a, f, b, n, o), f, false)
 
 TAKES_STREAM(char *, fgets, (char *b, int n, FILE *s), (b, n, s), result)

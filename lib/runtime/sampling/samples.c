@@ -249,13 +249,15 @@ static void handle(void *argument) {
   sample->head.weight_ns = breakpoints_weigh(thread, interruption->context, sample->head.weight_ns);
   bool waiting = in_call;
   duration_ns handled_ns = 0;
-  if (sample->head.weight_ns >= LIGHTEST_SAMPLE) {
+  /* Walks that outlast the period would otherwise follow each other, and the program never run. */
+  if (sample->head.weight_ns >= LIGHTEST_SAMPLE && cpu_ns >= thread->sampler.next_walk_cpu_ns) {
     waiting |= sample_running(thread, interruption->context, &start, cpu_ns);
     instant_ns now = clock_now();
     /* A long sample may have been preempted, which only the slower clock can tell. */
     bool was_long = now - entered_ns > sample->head.weight_ns / 8;
     handled_ns = was_long ? clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_ns : now - entered_ns;
     ADD(the_stage->status.sampling_ns, handled_ns);
+    thread->sampler.next_walk_cpu_ns = cpu_ns + 2 * handled_ns;
     if (!in_call) thread->segment.sampling_ns += now - thread->timeline.seen_ns;
   }
   if (LOAD(the_stage->experiment.closed)) {

@@ -80,6 +80,7 @@ struct sampler {
   duration_ns withheld_ns; /* the weight of such samples, not yet passed on */
   instant_ns streamed_ns;  /* when it was last seen to send messages in a stream */
   duration_ns judged_cpu_ns;
+  duration_ns next_walk_cpu_ns; /* by when the program has had as much time as the last walk took */
 };
 
 /* Call sites that come too often to be worth a clock read each. */

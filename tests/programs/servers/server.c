@@ -50,11 +50,14 @@ static void serve_by_copy(int connection) {
   close(connection);
 }
 
-static void serve_by_stream(int connection) {
+static void serve_by_stream(int connection, int prints_directly) {
   FILE *in = fdopen(connection, "r"), *out = fdopen(dup(connection), "w");
-  for (char line[64]; fgets(line, sizeof line, in); fflush(out)) {
+  for (char line[64]; fgets(line, sizeof line, in); prints_directly || fflush(out)) {
     compute();
-    fprintf(out, "o%c\n", 'k');
+    if (prints_directly)
+      dprintf(connection, "o%c\n", 'k');
+    else
+      fprintf(out, "o%c\n", 'k');
   }
   fclose(out);
   fclose(in);
@@ -145,8 +148,8 @@ int main(int argc, char **argv) {
       pthread_detach(thread);
     } else if (!strcmp(style, "copy")) {
       serve_by_copy(connection);
-    } else if (!strcmp(style, "stdio")) {
-      serve_by_stream(connection);
+    } else if (!strcmp(style, "stdio") || !strcmp(style, "dprintf")) {
+      serve_by_stream(connection, !strcmp(style, "dprintf"));
     } else if (!strcmp(style, "prefork")) {
       serve((void *)(long)connection);
     } else if (worker >= 0) {
