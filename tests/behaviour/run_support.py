@@ -115,6 +115,12 @@ class Runner(Causal):
         """Whether that many targets have had an experiment."""
         return len({row[0] for row in self.rows("experiments") if row[0] is not None}) >= count
 
+    def tried(self):
+        """The lines that have had an experiment. A turn to slowdowns can void their figures."""
+        files, targets = self.rows("files"), self.rows("targets")
+        tried = (targets[row[0]] for row in self.rows("experiments") if row[0] is not None)
+        return {f"{Path(files[file][0]).name}:{number}" for _, file, number, *_ in tried}
+
     def has_sampled(self, count=50):
         grown = [row[1] for record in self.records("growth") if record["table"] == "samples"
                  for row in record["rows"]]

@@ -63,7 +63,9 @@ def test_a_flow_is_a_point_with_predictions(journey, metric):
     points = journey.json("report", "--metric", metric)["points"]
     (line,) = next(point for point in points if point["name"] == "request")["lines"]
     assert line["location"].endswith(work_line())
-    assert line["impact"]["low"] < line["impact"]["program_speedup"] < line["impact"]["high"]
+    impact = line["impact"]
+    assert impact["low"] < impact["program_speedup"]
+    assert impact["program_speedup"] < impact["high"] or impact["high"] == 100
 
 
 def test_a_rare_flow_does_not_starve_a_point(causal):

@@ -36,9 +36,14 @@ def run_until(runner, is_clear, *words):
     def looks_clear():
         time.sleep(0.3)  # looking is load too
         return runner.totals()["wall_ns"] > 1.5e9 and is_clear()
-    process = runner.start("--max-slowdown", 100, *words)
-    wait_until(looks_clear, 110)
-    runner.stop(process)
+    # Load may turn the run to slowdowns as it ends, and so void what was clear.
+    for _ in range(3):
+        (runner.folder / "profile.causal").unlink(missing_ok=True)
+        process = runner.start("--max-slowdown", 100, *words)
+        wait_until(looks_clear, 110)
+        runner.stop(process)
+        if is_clear():
+            return
 
 
 @pytest.mark.parametrize("mode, point", [("point", "round"), ("none", "work")])

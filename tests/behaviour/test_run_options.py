@@ -88,7 +88,7 @@ def test_fixed_lines_and_speedups(runner):
     runner.run_until(has_each, "--fixed-line", line("digest"), "--fixed-line",
                      f"run/{line('assist')}", "--speedups", "0,20,70", "---",
                      runner.program("steady"))
-    assert runner.tested() == {line("digest"), line("assist")}
+    assert runner.tried() == {line("digest"), line("assist")} >= runner.tested()
     assert {row[1] for row in runner.rows("experiments")} == {0, 20, 70}
 
 
@@ -145,7 +145,7 @@ def test_bare_preload_takes_variables(runner):
     assert process.wait(60) == 0
     assert runner.stop(process) == ""
     assert runner.totals()["finished"] and runner.totals()["sampler"] == "timer"
-    assert runner.tested() == {line("digest"), line("assist")}
+    assert runner.tried() == {line("digest"), line("assist")} >= runner.tested()
     assert {row[1] for row in runner.rows("experiments") if row[0] is not None} == {40}
 
 

@@ -56,6 +56,21 @@ START_TEST(both_kinds_of_experiment_are_checked_alike_and_seldom) {
   ck_assert_int_lt(counts.checks[1], PLANS / 30);
 }
 
+START_TEST(slowdowns_begin_with_everything_and_wait_until_they_can_afford_it) {
+  start(0.1, false);
+  planner_turn_to_slowdowns(&planner);
+  const struct candidate two[] = {{0, group_of_level(LEVEL_FUNCTION), 50, 30, 0},
+                                  {NO_INDEX, group_of_level(LEVEL_ALL), 20, 1, 0.2}};
+  planner_set_candidates(&planner, g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *two), two,
+                                                       G_N_ELEMENTS(two)));
+  for (int i = 0; i < 9; i++)
+    ck_assert(
+        !planner_next(&planner, &(struct situation){SECOND, .slowdown_ns = SECOND / 9}).speedup);
+  ck_assert_int_eq(planner_next(&planner, &(struct situation){SECOND}).group.level, LEVEL_ALL);
+  ck_assert_uint_eq(planner_next(&planner, &(struct situation){SECOND}).target, 0);
+  planner_finish(&planner);
+}
+
 static duration_ns window_for(struct situation situation) {
   start(0, false);
   duration_ns window_ns = planner_next(&planner, &situation).window_ns;
@@ -106,6 +121,7 @@ START_TEST(ranks_that_come_at_different_times_make_the_same_experiment) {
 UNIT_MAIN("planner", windows_go_by_what_is_at_stake,
           once_the_budget_is_spent_only_free_experiments_go_on,
           both_kinds_of_experiment_are_checked_alike_and_seldom,
+          slowdowns_begin_with_everything_and_wait_until_they_can_afford_it,
           windows_grow_with_the_run_but_fit_in_a_launch,
           samples_and_experiments_together_keep_to_the_slowdown_allowed,
           only_a_lasting_hindrance_changes_the_kind_of_experiment,

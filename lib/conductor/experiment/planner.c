@@ -67,6 +67,9 @@ static uint32_t choose(struct planner *planner, bool only_free) {
     const struct candidate *candidate = AT(planner->candidates, candidate, i);
     const struct record *record = planner->records->pdata[i];
     double cost = (candidate->cost + record->cost * record->costed) / (1 + record->costed);
+    /* The first slowdown voids all the speedups before it, so it must give every line a figure. */
+    if (planner->slows && candidate->group.level == LEVEL_ALL && !record->windows)
+      return only_free ? NO_INDEX : i;
     if (only_free && cost > FREE_COST) continue;
     /* One or two windows say little, since a disturbed one cannot be told from the truth. */
     double windows = record->windows < FEWEST_WINDOWS ? 1 + record->windows / 2 : record->windows;
