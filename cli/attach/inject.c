@@ -74,7 +74,9 @@ static void try_thread(struct injection *injection, pid_t tid, char state, bool 
   enum place_verdict verdict =
       injection->nudged ? PLACE_SAFE : survey_judge(injection->survey, &thread);
   injection->loader_is_held |= verdict == PLACE_HOLDS_LOADER && thread.interrupted;
-  if (!only_looks && verdict == PLACE_SAFE && has_stack_room(injection, &thread))
+  /* Each thread has filters of its own, and may have installed one just now. */
+  if (!only_looks && verdict == PLACE_SAFE && !is_confined(tid) &&
+      has_stack_room(injection, &thread))
     injection->made = hijack_call(&thread, injection->memory, &injection->call);
   hijack_release(&thread);
 }
@@ -141,12 +143,12 @@ static void explain_failure(const struct injection *injection) {
     return;
   }
   (void)FAIL(injection->error,
-             "process %d was left alone, because loading a library could have deadlocked it: "
+             "process %d was left alone, because loading a library could have harmed it: "
              "%s.\nTry again, unless it is written in Go. " CURE_DORMANT,
              injection->pid,
-             injection->loader_is_held
-                 ? "a thread is asleep inside the dynamic loader"
-                 : "every thread stayed inside libc, an allocator or a write, or on a small stack");
+             injection->loader_is_held ? "a thread is asleep inside the dynamic loader"
+                                       : "every thread stayed inside libc, an allocator or a "
+                                         "write, on a small stack or under a seccomp filter");
 }
 
 static void *trace(void *argument) {

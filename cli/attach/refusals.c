@@ -7,6 +7,7 @@
 #include "run/mappings.h"
 
 #include <errno.h>
+#include <linux/seccomp.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -36,7 +37,7 @@ static bool shares_namespace(pid_t pid, const char *kind) {
 }
 
 bool check_reachable(pid_t pid, GError **error) {
-  static const char *const kinds[] = {"net", "ipc", "pid"};
+  static const char *const kinds[] = {"net", "ipc", "pid", "time"};
   g_autofree char *status = status_read(pid);
   if (!*status) return refuse_missing(pid, error);
   if (status_number(status, "Tgid") != pid)
@@ -58,6 +59,12 @@ bool check_reachable(pid_t pid, GError **error) {
   return true;
 }
 
+bool is_confined(pid_t thread) {
+  g_autofree char *status = status_read(thread);
+  return status_number(status, "Seccomp") == SECCOMP_MODE_STRICT ||
+         status_number(status, "Seccomp_filters") > (long)sandbox_filters();
+}
+
 bool check_injectable(pid_t pid, const char *library, GError **error) {
   g_autofree char *status = status_read(pid);
   g_autofree char *seen = g_strdup_printf("/proc/%d/root%s", pid, library);
@@ -69,7 +76,7 @@ bool check_injectable(pid_t pid, const char *library, GError **error) {
     cause = "that is only done on x86-64";
   else if (!sandbox_allows(SYS_ptrace))
     cause = "a seccomp filter forbids ptrace here";
-  else if (status_number(status, "Seccomp_filters") > (long)sandbox_filters())
+  else if (is_confined(pid))
     cause = "it has a seccomp filter, which might kill it for that";
   else if (g_str_has_prefix(status_field(status, "x86_Thread_features"), "shstk"))
     cause = "it has a shadow stack, which would kill it for that";

@@ -17,3 +17,6 @@ bool check_injectable(pid_t pid, const char *library, GError **error);
 
 /* Explains an errno from ptrace, or from opening the process's memory. */
 bool refuse_ptrace(pid_t pid, int failure, GError **error);
+
+/* Whether seccomp may kill the thread for a call that it is made to make. */
+bool is_confined(pid_t thread);

@@ -13,7 +13,8 @@ enum exec_obstacle {
   OBSTACLE_ENVIRONMENT,
   OBSTACLE_LIBRARY,
   OBSTACLE_STAGE,
-  OBSTACLE_CLOCK
+  OBSTACLE_CLOCK,
+  OBSTACLE_NO_LIBC
 };
 
 struct stage_exec {

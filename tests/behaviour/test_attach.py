@@ -184,6 +184,15 @@ def test_ends_with_the_process(runner):
 
 
 @needs_ptrace
+def test_a_thread_with_a_filter_of_its_own_is_left_alone(runner):
+    patient = start_patient(runner, "ptrace", "confines")
+    command = attach(runner, patient)
+    wait_for(command, lambda: patient.poll() is not None or runner.has_sampled(100))
+    detach(runner, command)
+    assert_unharmed(patient)
+
+
+@needs_ptrace
 def test_a_held_loader_is_refused(runner):
     patient = start_patient(runner, "ptrace", "holds")
     assert "dynamic loader" in runner.finish(attach(runner, patient), status=125)

@@ -84,7 +84,8 @@ def test_go_without_libc_is_refused_or_left_alone(runner, go, flags):
     assert "-ldflags=-linkmode=external" in runner.run("---", program, status=125)
     (runner.folder / "stop").touch()
     assert runner("run", "---", "sh", "-c", f"{program}; echo $?").stdout == "done\n0\n"
-    assert ("no-libc" in runner.notes()) == bool(flags)
+    warnings = " ".join(runner.json("report")["warnings"])
+    assert "ran unprofiled" in warnings and ("CGO_ENABLED=1" in warnings) == bool(flags)
 
 
 def test_another_interpreter_gets_a_warning_everywhere(runner):

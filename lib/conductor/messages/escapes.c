@@ -16,7 +16,9 @@ static const char *const causes[] = {
                        "own. Start `causal run` after that change.",
     [OBSTACLE_CLOCK] =
         "its time namespace shifts the monotonic clock, which all processes of a run "
-        "must share. Start `causal run` inside that namespace."};
+        "must share. Start `causal run` inside that namespace.",
+    [OBSTACLE_NO_LIBC] = "it does not use libc, as with Go without cgo. Build it with "
+                         "CGO_ENABLED=1 go build -ldflags=-linkmode=external."};
 
 GPtrArray *escapes_explain(const struct stage *stage, bool last) {
   GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);

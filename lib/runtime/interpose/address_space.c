@@ -6,12 +6,16 @@
 
 #include <sys/resource.h>
 
+/* A dormant process keeps no stage in which to list raised limits, so it knows them by their last
+ * byte, which is 0 in any round number. */
+enum { MARK = 0xa5 };
 /* The stage, and the libraries. */
-#define OUR_BYTES (sizeof(struct stage) + (8U << 20))
+#define OUR_BYTES ((sizeof(struct stage) + (8U << 20)) / 256 * 256 + MARK)
 
 typedef int limit_function(pid_t, int, const struct rlimit64 *, struct rlimit64 *);
 
 static uint64_t as_it_was_set(uint64_t limit) {
+  if (the_follower) return limit >= OUR_BYTES && limit % 256 == MARK ? limit - OUR_BYTES : limit;
   for (int i = 0; limit && i < STAGE_RAISED_LIMITS; i++)
     if (the_stage->sandbox.raised_limits[i] == limit) return limit - OUR_BYTES;
   return limit;
@@ -19,6 +23,7 @@ static uint64_t as_it_was_set(uint64_t limit) {
 
 static uint64_t raised(uint64_t limit, uint64_t ceiling) {
   if (limit > INT64_MAX || limit + OUR_BYTES > ceiling) return limit;
+  if (the_follower) return limit + OUR_BYTES;
   for (int i = 0; i < STAGE_RAISED_LIMITS; i++) {
     uint64_t found = 0;
     if (atomic_compare_exchange_strong(&the_stage->sandbox.raised_limits[i], &found,
@@ -32,7 +37,9 @@ static uint64_t raised(uint64_t limit, uint64_t ceiling) {
 static int change_limit(limit_function *real, pid_t pid, int resource,
                         const struct rlimit64 *wanted, struct rlimit64 *before) {
   struct rlimit64 now = {0}, larger;
-  if (resource != RLIMIT_AS || !the_stage || the_follower || (pid && pid != the_pid) ||
+  /* A library that ptrace loaded is gone after an exec, and could not hide its share there. */
+  bool was_injected = the_follower && !the_follower->watch_ns;
+  if (resource != RLIMIT_AS || !the_stage || was_injected || (pid && pid != the_pid) ||
       (wanted && !memory_can_read(wanted, sizeof *wanted)) ||
       SYSTEM(SYS_prlimit64, 0, RLIMIT_AS, NULL, &now) < 0)
     return real(pid, resource, wanted, before);

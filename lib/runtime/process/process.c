@@ -83,7 +83,8 @@ static void start_profiling(void) {
   struct stage *stage = dormant ? dormant_prepare() : attach_to_stage(&started_run);
   if (!stage || (!dormant && LOAD(stage->experiment.closed))) return;
   if (languages_forbid_entry()) {
-    ADD(stage->languages.without_libc, 1);
+    if (!started_decline(stage, (int32_t)SYSTEM(SYS_getpid), OBSTACLE_NO_LIBC))
+      ADD(stage->languages.without_libc, 1);
     return;
   }
   if (dormant) keep_filters_privately();

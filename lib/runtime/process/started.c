@@ -84,8 +84,12 @@ bool started_settle(struct stage *stage, int32_t pid) {
   return was_awaited;
 }
 
-void started_decline(struct stage *stage, int32_t pid, enum exec_obstacle obstacle) {
-  for (int i = 0; i < STAGE_EXECS; i++)
-    if (stage->execs.pids[i] == pid) stage->execs.entries[i].obstacle = obstacle;
+bool started_decline(struct stage *stage, int32_t pid, enum exec_obstacle obstacle) {
   if (LOAD(stage->status.execs_under_way) > 0) ADD(stage->status.execs_under_way, -1);
+  for (int i = 0; i < STAGE_EXECS; i++) {
+    if (stage->execs.pids[i] != pid) continue;
+    stage->execs.entries[i].obstacle = obstacle;
+    return true;
+  }
+  return false;
 }

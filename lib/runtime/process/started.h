@@ -10,5 +10,6 @@ void started_note(int32_t pid, const char *path, char *const *environment, bool 
  * way. */
 bool started_settle(struct stage *stage, int32_t pid);
 
-/* Says why a program that has reached the stage will not join after all. */
-void started_decline(struct stage *stage, int32_t pid, enum exec_obstacle obstacle);
+/* Says why a program that has reached the stage will not join after all. False if it is not
+ * listed, as under a bare preload. */
+bool started_decline(struct stage *stage, int32_t pid, enum exec_obstacle obstacle);

@@ -3,6 +3,8 @@
 #define _GNU_SOURCE
 #include <causal.h>
 #include <link.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -10,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -81,6 +84,15 @@ static void *hold_loader(void *entered) {
   return NULL;
 }
 
+/* Any system call kills the process. */
+static void *compute_confined(void *entered) {
+  struct sock_filter kills = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS);
+  CHECK(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+  CHECK(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){1, &kills}));
+  *(volatile int *)entered = 1;
+  for (;;) seed = churn() > 0;
+}
+
 static void compute_in_handler(int number) {
   (void)number;
   compute(NULL);
@@ -112,6 +124,11 @@ int main(int argc, char **argv) {
     start(await_events, NULL);
     start(nap, NULL);
     start(compute, NULL);
+  } else if (!strcmp(habit, "confines")) {
+    static int confined;
+    start(compute_confined, &confined);
+    while (!*(volatile int *)&confined) usleep(1000);
+    start(allocate, NULL);
   } else if (!strcmp(habit, "holds")) {
     start(hold_loader, &entered);
     sem_wait(&entered);
