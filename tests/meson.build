@@ -37,6 +37,7 @@ units = [
   'planner',
   'profile',
   'run_options',
+  'source_text',
   'spin_loops',
   'survey',
   'unwind',

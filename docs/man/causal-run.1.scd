@@ -19,8 +19,9 @@ The program keeps its standard streams and its terminal, and signals sent to
 *causal* are passed on to it. Messages go to standard error. On a terminal there
 is also a status line, and the best lines follow the run.
 
-A prediction needs a point: a macro from *causal*(1), *--progress*, or
-*--end-to-end*. A run that gives no prediction says why.
+Progress is a server's requests or a batch program's work, unless a macro from
+*causal*(1), *--progress* or *--end-to-end* gives a point. A run that gives no
+prediction says why.
 
 # OPTIONS
 

@@ -14,17 +14,20 @@ static FILE *open_source(const char *path) {
   return readable ? fopen(path, "re") : NULL;
 }
 
+/* As compilers have it, a lone carriage return ends a line too. */
+static bool ends_line(int byte, int next) { return byte == '\n' || (byte == '\r' && next != '\n'); }
+
 /* Returns whether it is text. */
 static bool scan(FILE *stream, GChecksum *hash, GArray *marks) {
   g_autofree char *block = g_malloc(BLOCK_BYTES);
   long offset = 0, lines = 0;
-  g_array_append_val(marks, offset);
+  char last = '\n';
   for (size_t size = 0; (size = fread(block, 1, BLOCK_BYTES, stream)); offset += (long)size) {
     if (memchr(block, '\0', size)) return false;
     g_checksum_update(hash, (const guchar *)block, (gssize)size);
-    for (char *at = block; (at = memchr(at, '\n', size - (size_t)(at - block))); at++)
-      if (++lines % LINES_PER_MARK == 0)
-        g_array_append_vals(marks, &(long){offset + (at - block) + 1}, 1);
+    for (size_t i = 0; i < size; last = block[i++])
+      if (ends_line(last, block[i]) && lines++ % LINES_PER_MARK == 0)
+        g_array_append_vals(marks, &(long){offset + (long)i}, 1);
   }
   return true;
 }
@@ -51,11 +54,15 @@ void source_text_free(struct source_text *text) {
   g_free(text);
 }
 
-static char *decode_line(const char *bytes) {
-  size_t length = strcspn(bytes, "\n");
-  GString *line = g_string_new_len(bytes, (gssize)length - (length && bytes[length - 1] == '\r'));
-  text_decode(line);
-  return g_string_free(line, FALSE);
+/* False at the end of the file. */
+static bool read_line(FILE *stream, GString *line) {
+  int byte = getc_unlocked(stream);
+  if (byte == EOF) return false;
+  for (g_string_truncate(line, 0); byte != EOF; byte = getc_unlocked(stream)) {
+    if (ends_line(byte, byte == '\r' ? ungetc(getc_unlocked(stream), stream) : EOF)) break;
+    if (byte != '\r') g_string_append_c(line, (char)byte);
+  }
+  return true;
 }
 
 GPtrArray *source_text_lines(const struct source_text *text, uint32_t first, uint32_t count) {
@@ -63,12 +70,14 @@ GPtrArray *source_text_lines(const struct source_text *text, uint32_t first, uin
   uint32_t mark = (first - 1) / LINES_PER_MARK;
   FILE *stream = text && first && mark < text->marks->len ? open_source(text->path) : NULL;
   if (!stream) return lines;
-  g_autofree char *bytes = NULL;
-  size_t capacity = 0;
+  g_autoptr(GString) line = g_string_new(NULL);
   bool found = fseek(stream, g_array_index(text->marks, long, mark), SEEK_SET) == 0;
   for (uint32_t number = mark * LINES_PER_MARK + 1;
-       found && lines->len < count && getline(&bytes, &capacity, stream) > 0; number++)
-    if (number >= first) g_ptr_array_add(lines, decode_line(bytes));
+       found && lines->len < count && read_line(stream, line); number++) {
+    if (number < first) continue;
+    text_decode(line);
+    g_ptr_array_add(lines, g_strdup(line->str));
+  }
   fclose(stream);
   return lines;
 }
