@@ -27,6 +27,8 @@ def profile_work(runner, outside=(), inside=(), **options):
     ("kill", "mincore"), ("kill", "readlinkat"),
     ("trap", "perf_event_open,sigaltstack,getrusage,flock")])
 def test_a_filter_that_kills_leaves_timers(runner, where, action, calls):
+    if where == "outside" and "sigaltstack" in calls and "CAUSAL_SANITIZER_REPORTS" in os.environ:
+        pytest.skip("AddressSanitizer itself calls sigaltstack")
     profile_work(runner, **{where: [runner.program("sandboxed"), action, calls]})
     assert runner.has_sampled(3)
 

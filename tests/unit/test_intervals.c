@@ -71,6 +71,20 @@ START_TEST(stopped_once_settled) {
   check("settled", &sim_pipeline, TEN_SECONDS(0.01, 0.03, 0.01, .until_settled = true), 35);
 }
 
+/* Takes over the profile. Both last until the next call. */
+static const struct predictions *predictions_for(struct profile *profile) {
+  static struct profile *last;
+  static struct predictions *predictions;
+  if (predictions) predictions_free(predictions);
+  if (last && last != profile) profile_free(last);
+  last = profile;
+  return predictions = predict(profile->runs, METRIC_MEAN);
+}
+
+static const struct point_prediction *first_point(struct profile *profile) {
+  return AT(predictions_for(profile)->points, point_prediction, 0);
+}
+
 /* The line is all of a period of 1 ms, and `stalled` windows in every eight take ten times as long.
  */
 static const struct point_prediction *predict_stalling(int stalled, uint32_t flaw) {
@@ -87,7 +101,7 @@ static const struct point_prediction *predict_stalling(int stalled, uint32_t fla
                        (struct measurement){0, 50, wall_ns - credit_ns, wall_ns, credit_ns});
     RUN_AT(run, experiments, experiment, index)->doubts = stalls ? flaw : 0;
   }
-  return AT(predict(profile->runs, METRIC_MEAN)->points, point_prediction, 0);
+  return first_point(profile);
 }
 
 START_TEST(flawed_windows_are_left_out_unless_stalls_are_the_rule) {
@@ -111,8 +125,7 @@ START_TEST(a_window_without_credit_does_not_inflate_its_arm) {
     add_experiment(run, i % 2 ? 0 : NO_INDEX, i % 2 * 50,
                    (struct measurement){0, visits, cost_ns, wall_ns, credit_ns});
   }
-  const struct model *model =
-      AT(predict(profile->runs, METRIC_MEAN)->points, point_prediction, 0)->model;
+  const struct model *model = first_point(profile)->model;
   ck_assert_double_le(AT(model->windows.arms, arm, 0)->effect.value, 50);
   ck_assert_double_eq_tol(model->baseline.cost_ns, MILLISECOND, 200 * MICROSECOND);
 }
@@ -132,7 +145,7 @@ START_TEST(experiments_of_coz_that_disagree_give_no_verdict) {
     add_experiment(run, 0, i % 20 == 9 ? tried[i / 20].speedup : 0,
                    (struct measurement){0, 100, cost_ns, cost_ns});
   }
-  const GArray *lines = AT(predict(profile->runs, METRIC_MEAN)->points, point_prediction, 0)->lines;
+  const GArray *lines = first_point(profile)->lines;
   ck_assert_double_lt(AT(lines, line_prediction, 0)->impact.low, 0);
 }
 
@@ -148,6 +161,7 @@ START_TEST(groups_are_tested_however_great_the_noise) {
     late[experiment->target == NO_INDEX] += experiment->speedup > 0;
   }
   ck_assert_int_gt(2 * late[true], late[false]);
+  profile_free(profile);
 }
 
 /* What the check says if real slowdowns of everything cost `factor` times what they should. */
@@ -160,7 +174,7 @@ static enum check check_with_slowdowns_times(double factor) {
         &RUN_AT(run, measurements, measurement, experiment->first_measurement)->cost_ns;
     if (experiment->slows) *cost_ns = (duration_ns)((double)*cost_ns / 1.2 * (1 + 0.2 * factor));
   }
-  return model_check(AT(predict(profile->runs, METRIC_MEAN)->points, point_prediction, 0)->model);
+  return model_check(first_point(profile)->model);
 }
 
 START_TEST(pauses_are_given_up_only_for_a_slowdown_that_is_possible) {
@@ -172,9 +186,10 @@ START_TEST(pauses_are_given_up_only_for_a_slowdown_that_is_possible) {
 START_TEST(work_that_samples_missed_gets_a_warning) {
   struct profile *profile = simulate(&sim_jobs, &(struct sim_machine){SECOND, 0.01}, 1);
   GPtrArray *runs = profile->runs;
-  ck_assert_uint_eq(predict_warnings(runs, predict(runs, METRIC_MEAN), METRIC_MEAN)->len, 0);
+  g_autoptr(GPtrArray) none = predict_warnings(runs, predictions_for(profile), METRIC_MEAN);
+  ck_assert_uint_eq(none->len, 0);
   RUN_AT((struct run *)runs->pdata[0], kinds, thread_kind, 0)->worked_ns *= 2;
-  GPtrArray *warnings = predict_warnings(runs, predict(runs, METRIC_MEAN), METRIC_MEAN);
+  g_autoptr(GPtrArray) warnings = predict_warnings(runs, predictions_for(profile), METRIC_MEAN);
   ck_assert_uint_eq(warnings->len, 1);
   ck_assert_ptr_nonnull(strstr(warnings->pdata[0], "keep step with the kernel's ticks"));
 }

@@ -97,7 +97,8 @@ START_TEST(variation_that_all_share_decides_nothing) {
 }
 
 START_TEST(a_thread_is_not_judged_by_the_launcher_that_it_was) {
-  struct run *run = profile_add_run(profile_new(), "launched");
+  struct profile *profile = profile_new();
+  struct run *run = profile_add_run(profile, "launched");
   const struct {
     int tid;
     const char *stack;
@@ -112,6 +113,7 @@ START_TEST(a_thread_is_not_judged_by_the_launcher_that_it_was) {
   g_autoptr(GHashTable) background = background_threads(run);
   ck_assert(!g_hash_table_contains(background, GINT_TO_POINTER(7)));
   ck_assert(g_hash_table_contains(background, GINT_TO_POINTER(8)));
+  profile_free(profile);
 }
 
 UNIT_MAIN("survey", a_thread_is_not_judged_by_the_launcher_that_it_was, figures_follow_from_slices,

@@ -265,10 +265,13 @@ static NOINLINE void call_in_turn(void (*volatile *callees)(long, long), int cou
 
 static code_address true_caller;
 
+/* By the name that AddressSanitizer does not stand in front of, with a frame of its own. */
+int plain_backtrace(void **callers, int room) __asm__("__backtrace");
+
 static NOINLINE void count_callers(long call, long process) {
   (void)call, (void)process;
   void *callers[DEPTH];
-  frame_count = backtrace(callers, DEPTH);
+  frame_count = plain_backtrace(callers, DEPTH);
   true_caller = offset_in_file(callers[1]) - 1;
 }
 #endif
@@ -332,12 +335,15 @@ static NOINLINE int recurse(int depth) {
   return result;
 }
 
-static NOINLINE void recurse_from_here(int depth) {
+/* A sanitizer would make these two longer than walk_met allows. */
+#define SHORT NOINLINE __attribute__((no_sanitize("address", "undefined")))
+
+static SHORT void recurse_from_here(int depth) {
   recurse(depth);
   KEEP_FRAME();
 }
 
-static NOINLINE void recurse_from_there(int depth) {
+static SHORT void recurse_from_there(int depth) {
   recurse(depth + 1);
   KEEP_FRAME();
 }

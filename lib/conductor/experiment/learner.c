@@ -41,9 +41,10 @@ static struct predictions *predict_own_build(const struct learner *learner) {
 
 static void take_stock(struct learner *learner, const struct predictions *predictions) {
   g_clear_pointer(&learner->headline, g_free);
-  const struct point_prediction *point = AT(predictions->points, point_prediction, 0);
-  learner->planner->settled = predictions->points->len && point->settled;
-  if (!predictions->points->len || !point->lines->len) return;
+  const struct point_prediction *point =
+      predictions->points->len ? AT(predictions->points, point_prediction, 0) : NULL;
+  learner->planner->settled = point && point->settled;
+  if (!point || !point->lines->len) return;
   const struct line_prediction *best = AT(point->lines, line_prediction, 0);
   g_autofree char *file = g_path_get_basename(best->file);
   g_autofree char *name = best->kind == TARGET_LINE ? g_strdup_printf("%s:%u", file, best->line)
