@@ -110,5 +110,5 @@ bool name_sieve_passes(const struct name_sieve *sieve, struct unit *unit) {
   struct cursor offsets = string_offsets_of(sieve, unit);
   return entries.failed || offsets.failed || holds_offset(sieve, offsets) ||
          holds_offset(sieve, entries) ||
-         memmem(entries.at, entries.left, sieve->word, strlen(sieve->word));
+         (entries.at && memmem(entries.at, entries.left, sieve->word, strlen(sieve->word)));
 }

@@ -285,7 +285,7 @@ START_TEST(assembly_without_tables_or_frame_pointer_keeps_its_callers) {
                                                {leave_stale_frame, assembly_with_room}};
   size_t counts[3];
   for (int i = 0; i < 3; i++) {
-    call_in_turn(callees[i], 2 + (walks < 0), getpid());
+    call_in_turn(callees[i], 2 - (walks < 0), getpid());
     counts[i] = frame_count;
   }
   ck_assert_uint_eq(counts[1], counts[0]);

@@ -18,7 +18,7 @@ struct context_classes context_classes_of(const struct tests *tests, const GPtrA
   /* Each model cuts the classes further, which also numbers them from 0. */
   for (guint m = 0; m < 2 * models->len || !m; m++) {
     const struct model *model = models->len ? models->pdata[m / 2] : NULL;
-    if (m && !model->limits->len) continue;
+    if (model && m && !model->limits->len) continue;
     g_autoptr(GHashTable) known = pairs_new();
     g_array_set_size(classes.examples, 0);
     for (uint32_t i = 0; i < contexts->len; i++) {

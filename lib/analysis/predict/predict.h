@@ -30,9 +30,9 @@ struct line_prediction {
   const char *file, *function,
       *source; /* "" if unknown. A thread's or path's name is `function`. */
   uint32_t line;
+  uint32_t experiments; /* on this very code */
   int64_t samples;
   double share;           /* percent of all sampled time, waits for other threads left out */
-  uint32_t experiments;   /* on this very code */
   struct estimate impact; /* if it took half its time */
   GArray *curve;          /* of struct curve_entry, by rising speedup, from 0 */
   enum verdict verdict;

@@ -323,7 +323,7 @@ GArray *candidates_list(const struct predictions *predictions, struct run *run,
     if (run_has_contexts(other)) survey.wall_ns += (double)other->totals.wall_ns;
   }
   if (survey.point) survey.noise = survey.point->model->baseline.noise;
-  for (guint i = 0; i < predictions->points->len; i++)
+  for (guint i = 0; survey.point && i < predictions->points->len; i++)
     survey.has_flows |= AT(predictions->points, point_prediction, i)->kind == POINT_FLOW;
   for (guint i = 0; i < contexts->all->len; i++) {
     if (AT(contexts->all, context, i)->kind == NO_INDEX) continue;

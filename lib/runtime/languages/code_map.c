@@ -127,7 +127,7 @@ uintptr_t frame_word(uintptr_t fp, int slot) {
 static bool put_code(struct frame_list *list, uintptr_t pc, uintptr_t fp) {
   const struct code *code = code_at(pc);
   if (!code) return false;
-  uintptr_t bytecode = code->kind == CODE_INTERPRETER ? find_bytecode(fp) : 0;
+  uintptr_t bytecode = code->kind == CODE_INTERPRETER && find_bytecode ? find_bytecode(fp) : 0;
   const struct code *interpreted = bytecode ? code_at(bytecode) : NULL;
   put_rows(list, interpreted ?: code, interpreted ? bytecode : pc);
   return true;
