@@ -91,6 +91,29 @@ START_TEST(the_best_lines_are_confirmed_and_small_gains_are_told_from_none) {
   }
 }
 
+/* A main thread works 30% of its time, beside a thread that never waits and wakes others. */
+static bool busy_waker_is_job(uint64_t awaited_lock) {
+  struct profile *own = profile_new();
+  struct run *run = profile_add_run(own, "waker");
+  ADD(run, kinds, thread_kind, 1, true, .worked_ns = 300 * MILLISECOND);
+  ADD(run, kinds, thread_kind, 2, false, .worked_ns = SECOND, .wakes = 30);
+  uint32_t rows[] = {add_samples(run, "main@app.c:1", SAMPLE_USER, 300),
+                     add_samples(run, "main@app.c:2", SAMPLE_WAIT, 700),
+                     add_samples(run, "serve@app.c:9", SAMPLE_USER, 1000)};
+  for (int i = 0; i < 3; i++) RUN_AT(run, samples, sample, rows[i])->kind_number = 1 + i / 2;
+  RUN_AT(run, samples, sample, rows[1])->object = awaited_lock;
+  struct predictions *found = predict(own->runs, METRIC_MEAN);
+  bool is_job = AT(found->contexts->kinds, pooled_kind, 1)->is_job;
+  predictions_free(found);
+  profile_free(own);
+  return is_job;
+}
+
+START_TEST(a_thread_that_must_be_what_main_waits_for_is_part_of_the_job) {
+  ck_assert(busy_waker_is_job(0x1000));
+  ck_assert(!busy_waker_is_job(0));
+}
+
 START_TEST(paths_match_whole_parts) {
   const struct {
     const char *change, *file;
@@ -117,8 +140,8 @@ START_TEST(bad_changes_are_refused) {
   for (uint32_t i = 0; i < good->len; i++) ck_assert_uint_eq(AT(good, change, i)->sort, i - !!i);
 }
 
-UNIT_MAIN("whatif", every_sort_of_target_is_found,
-          gains_stop_at_the_next_bottleneck_until_that_is_faster_too,
+UNIT_MAIN("whatif", a_thread_that_must_be_what_main_waits_for_is_part_of_the_job,
+          every_sort_of_target_is_found, gains_stop_at_the_next_bottleneck_until_that_is_faster_too,
           a_bend_within_one_segment_is_found, wholes_have_figures_and_none_passes_its_caller,
           the_best_lines_are_confirmed_and_small_gains_are_told_from_none, paths_match_whole_parts,
           bad_changes_are_refused)

@@ -205,6 +205,8 @@ static void add_samples(struct contexts *contexts, guint run_index, GHashTable *
     struct pooled_kind *pooled = AT(contexts->kinds, pooled_kind, kind);
     if (sample->thread != NO_INDEX && RUN_AT(run, threads, thread, sample->thread)->tid)
       pooled->thread_name = RUN_AT(run, threads, thread, sample->thread)->name;
+    if (sample->state == SAMPLE_WAIT && sample->object)
+      pooled->locked_ns += (double)sample->time_ns;
     if (sample->state == SAMPLE_WAIT)
       pooled->waited_ns += (double)sample->time_ns;
     else

@@ -39,12 +39,13 @@ struct pooled_kind {
   bool is_main;
   double worked_ns, lost_ns, joined_ns, wakes, visits;
   double running_ns, asleep_ns, waited_ns; /* by its samples */
-  double sampled_ns;                       /* on the CPU, before it is scaled to the time worked */
-  const char *thread_name, *name;          /* the kernel's, and the one to show */
-  uint32_t crew;                           /* kinds of one crew run the same code */
-  const char *task;                        /* tells its crew from others of its name; or NULL */
-  bool is_linked; /* it waits for other threads, wakes them or visits a point */
-  bool is_job;    /* its work is the program's progress */
+  double locked_ns;  /* the part of its waits that only a thread of the program can end */
+  double sampled_ns; /* on the CPU, before it is scaled to the time worked */
+  const char *thread_name, *name; /* the kernel's, and the one to show */
+  uint32_t crew;                  /* kinds of one crew run the same code */
+  const char *task;               /* tells its crew from others of its name; or NULL */
+  bool is_linked;                 /* it waits for other threads, wakes them or visits a point */
+  bool is_job;                    /* its work is the program's progress */
 };
 
 struct run_numbers {

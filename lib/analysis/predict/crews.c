@@ -133,8 +133,20 @@ static bool main_runs_too(const struct contexts *contexts, uint32_t routine) {
   return false;
 }
 
+/* Whether a main thread is held up by some thread that has not been found to be the job's. */
+static bool job_lacks_waker(const struct contexts *contexts) {
+  bool is_held_up = false;
+  for (guint i = 0; i < contexts->kinds->len; i++) {
+    const struct pooled_kind *kind = KIND(contexts, i);
+    if (kind->is_job && !kind->is_main && kind->wakes > 0) return false;
+    is_held_up |= kind->is_main && kind->locked_ns > (1 - SLEEPER_SHARE) * time_of(kind);
+  }
+  return is_held_up;
+}
+
 /* A thread is tied to the job if it waits for it or is waited for, or does as a main thread does.
- * While the main threads do little, so is one that reports to others; and failing that, any. */
+ * While the main threads do little, or lack a waker, so is one that reports to others; and failing
+ * that, any. */
 static void find_job(struct contexts *contexts, const uint32_t *routines) {
   double all_ns = 0, main_ns = 0, job_ns = 0;
   for (guint i = 0; i < contexts->kinds->len; i++) {
@@ -150,6 +162,9 @@ static void find_job(struct contexts *contexts, const uint32_t *routines) {
                    main_runs_too(contexts, routines[i]);
     if (kind->is_job) job_ns += kind->worked_ns;
   }
+  bool lacks_waker = job_lacks_waker(contexts);
+  for (guint i = 0; lacks_waker && i < contexts->kinds->len; i++)
+    KIND(contexts, i)->is_job |= KIND(contexts, i)->wakes > 0;
   for (guint i = 0; job_ns < LINKED_SHARE * all_ns && i < contexts->kinds->len; i++)
     KIND(contexts, i)->is_job = true;
 }
