@@ -157,6 +157,25 @@ def test_a_killed_conductor_lets_the_process_rest(runner, way):
     assert_unharmed(patient)
 
 
+def test_a_later_attach_that_it_missed_ends_an_earlier_one(runner):
+    patient = start_patient(runner, "dormant", "naps")
+    first = attach(runner, patient)
+    wait_for(first, lambda: is_awake(patient.pid))
+    conductor = children_of(first.pid)["causal-conducto"]
+    os.kill(conductor, signal.SIGSTOP)
+    first.kill()
+    first.wait()
+    try:
+        patient.send_signal(signal.SIGSTOP)
+        runner.finish(attach(runner, patient, "--duration", 0.1))
+        patient.send_signal(signal.SIGCONT)
+        # By itself, it gives up on a silent conductor only after 20 s.
+        wait_until(lambda: not is_awake(patient.pid), 15)
+    finally:
+        os.kill(conductor, signal.SIGKILL)
+    assert_unharmed(patient)
+
+
 @both_ways
 def test_an_idle_process_is_not_woken(runner, way):
     patient = start_patient(runner, way, "idles")

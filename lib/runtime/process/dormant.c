@@ -66,12 +66,12 @@ static void rest(void) {
   if (blank) change_stage(blank, false);
 }
 
+/* A ring at another door means that the last attach is over, even if this one is over too. */
 static void wake(uint32_t door) {
+  if (is_awake(LOAD(stage_number))) rest();
   visit.door = door;
   bell_knock(&visit);
-  if (!visit.stage) return;
-  if (is_awake(LOAD(stage_number))) rest();
-  change_stage(visit.stage, true);
+  if (visit.stage) change_stage(visit.stage, true);
 }
 
 static bool conductor_is_gone(void) {
@@ -128,12 +128,18 @@ __attribute__((noinline, cold)) static void follow_slowly(ucontext_t *context) {
   errno = saved_errno;
 }
 
+/* A wrapper reads no clock for this, but a thread that is mostly idle gets no samples. */
+static bool may_be_left_alone(const ucontext_t *context) {
+  return context || (current_thread &&
+                     current_thread->timeline.seen_ns > LOAD(the_stage->experiment.expires_ns));
+}
+
 static void follow(ucontext_t *context) {
   uint32_t number = LOAD(stage_number);
   if (UNLIKELY(LOAD(bell->ring) != LOAD(answered_ring) ||
                thread_is_behind(current_thread, number) ||
-               (is_awake(number) &&
-                (LOAD(the_stage->experiment.closed) || (context && conductor_is_gone())))))
+               (is_awake(number) && (LOAD(the_stage->experiment.closed) ||
+                                     (may_be_left_alone(context) && conductor_is_gone())))))
     follow_slowly(context);
 }
 
