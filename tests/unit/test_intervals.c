@@ -149,6 +149,32 @@ START_TEST(experiments_of_coz_that_disagree_give_no_verdict) {
   ck_assert_double_lt(AT(lines, line_prediction, 0)->impact.low, 0);
 }
 
+/* The main thread is always busy, and sets the pace. Its helper's time for each item varies. */
+START_TEST(work_is_measured_by_the_steadiest_thread_that_keeps_step) {
+  struct profile *profile = profile_new();
+  struct run *run = profile_add_run(profile, "paced");
+  ADD(run, points, point, "work", POINT_THROUGHPUT, .is_work = true);
+  add_target(run, "main", "app.c", 7, 3000);
+  for (uint32_t kind = 0; kind < 2; kind++) {
+    ADD(run, kinds, thread_kind, kind + 1, !kind, 3 * SECOND >> kind, kind * SECOND, 60);
+    uint32_t row =
+        add_samples(run, kind ? "help@app.c:9" : "main@app.c:7", SAMPLE_USER, 3000 >> kind);
+    RUN_AT(run, samples, sample, row)->kind_number = kind + 1;
+  }
+  for (uint32_t i = 0; i < 60; i++) {
+    duration_ns wall_ns = 50 * MILLISECOND, credit_ns = i % 2 * wall_ns / 5;
+    duration_ns worked_ns[] = {wall_ns, (15 + i / 2 * 8 % 21) * MILLISECOND};
+    add_experiment(
+        run, i % 2 ? 0 : NO_INDEX, i % 2 * 20,
+        (struct measurement){0, 1, wall_ns - credit_ns + i % 7, wall_ns, credit_ns,
+                             .worked_ns = g_array_append_vals(
+                                 g_array_new(FALSE, FALSE, sizeof *worked_ns), worked_ns, 2)});
+  }
+  const struct arm *arm = AT(first_point(profile)->model->windows.arms, arm, 0);
+  ck_assert_double_eq_tol(arm->effect.value, 1, 0.01);
+  ck_assert_double_lt(uncertain_deviation(&arm->effect), 0.01);
+}
+
 static double mostly_outside_us(const double *times_us) { return times_us[0] + 9000; }
 
 START_TEST(groups_are_tested_however_great_the_noise) {
@@ -195,6 +221,7 @@ START_TEST(work_that_samples_missed_gets_a_warning) {
 }
 
 UNIT_MAIN("intervals", a_window_without_credit_does_not_inflate_its_arm,
+          work_is_measured_by_the_steadiest_thread_that_keeps_step,
           experiments_of_coz_that_disagree_give_no_verdict,
           groups_are_tested_however_great_the_noise,
           pauses_are_given_up_only_for_a_slowdown_that_is_possible,

@@ -143,8 +143,9 @@ static void try_linked_kinds(struct search *search) {
   g_autofree bool *one = g_new0(bool, kinds->len + 1);
   double linked_ns = 0;
   for (guint i = 0; i < kinds->len; i++) {
-    all[i] = AT(kinds, pooled_kind, i)->is_linked;
-    linked_ns += all[i] * AT(kinds, pooled_kind, i)->worked_ns;
+    const struct pooled_kind *kind = AT(kinds, pooled_kind, i);
+    all[i] = search->windows->is_work ? kind->is_job : kind->is_linked;
+    linked_ns += all[i] * kind->worked_ns;
   }
   try_work(search, all);
   for (guint i = 0; i < kinds->len; i++) {

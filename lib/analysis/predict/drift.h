@@ -15,6 +15,7 @@ struct drift {
 };
 
 /* Needs a baseline. With `by_work`, the CPU time of threads that are tied to the point cancels what
- * it can of the machine's drift, of unequal visits, and of work that piles up in queues. */
+ * it can of the machine's drift, of unequal visits, and of work that piles up in queues. For
+ * `work` itself, one kind of thread that keeps step with the rest can be the steadier measure. */
 void drift_init(struct drift *drift, const struct windows *windows, bool by_work);
 void drift_finish(struct drift *drift);

@@ -175,7 +175,7 @@ static struct baseline describe(const struct windows *windows, const struct drif
 struct baseline effects_fit(struct windows *windows, bool is_percentile) {
   if (!windows->baselines) return (struct baseline){0};
   struct drift drift;
-  drift_init(&drift, windows, !is_percentile && !windows->is_work);
+  drift_init(&drift, windows, !is_percentile);
   for (uint32_t i = 0; i < windows->arms->len; i++) fit_arm(windows, &drift, i, is_percentile);
   struct baseline baseline = describe(windows, &drift, is_percentile);
   drift_finish(&drift);
