@@ -101,13 +101,17 @@ def test_only_the_named_worker_joins(runner, way):
 @both_ways
 @pytest.mark.parametrize("habit", ["computes", "blocks", "handles", "locks", "waits"])
 def test_samples_threads_and_disturbs_none(runner, way, habit):
+    def has_seen_work():
+        folded = runner.has_sampled(10) and runner("export", "--format", "folded", status=None)
+        return folded and ("churn" in folded.stdout or habit == "locks")
+
     patient = start_patient(runner, way, habit)
     for _ in range(2):
         command = attach(runner, patient)
-        wait_for(command, lambda: patient.poll() is not None or runner.has_sampled(10))
+        wait_for(command, lambda: patient.poll() is not None or has_seen_work())
         detach(runner, command)
         assert_unharmed(patient)
-        assert "churn" in runner("export", "--format", "folded").stdout or habit == "locks"
+        assert has_seen_work()
 
 
 def test_a_dormant_program_keeps_its_own_points(runner):
