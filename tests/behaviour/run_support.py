@@ -115,6 +115,10 @@ class Runner(Causal):
         """Whether that many targets have had an experiment."""
         return len({row[0] for row in self.rows("experiments") if row[0] is not None}) >= count
 
+    def has_figures(self):
+        """An experiment gives none if it was flawed, or its line did not run."""
+        return self.has_tested() and bool(self.tested())
+
     def tried(self):
         """The lines that have had an experiment. A turn to slowdowns can void their figures."""
         files, targets = self.rows("files"), self.rows("targets")

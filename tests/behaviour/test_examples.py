@@ -27,7 +27,7 @@ def check_line_is_tested(runner, source, binary, point):
                if text.endswith(("/* matters */", "// matters"))]
     location = f"{source.rpartition('/')[2]}:{number}"
     command = runner.start("--fixed-line", location, "--speedups", "0,50", "---", binary)
-    wait_until(lambda: command.poll() is not None or runner.has_tested() and runner.tested())
+    wait_until(lambda: command.poll() is not None or runner.has_figures())
     command.terminate()
     command.communicate(timeout=60)
     assert command.returncode in (0, -signal.SIGTERM)

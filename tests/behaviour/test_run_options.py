@@ -41,7 +41,8 @@ def test_launches_add_up_until_one_fails(runner):
 def test_short_launches_add_up_to_a_prediction(runner):
     """Each launch works for about 100 ms."""
     command = runner.start("-n", 1000, "---", runner.program("steady"), 500)
-    wait_until(lambda: runner.has_tested(2) and runner.totals()["launches"] > 5)
+    wait_until(lambda: runner.has_tested(2) and runner.totals()["launches"] > 5
+               and line("digest") in runner.tested())
     command.terminate()
     runner.finish(command, status=-signal.SIGTERM)
     assert len(runner.records("run")) == 1 and line("digest") in runner.tested()
@@ -101,10 +102,11 @@ def test_flags_of_coz(runner):
 
 
 def test_functions_as_targets(runner):
-    runner.run_until(lambda: runner.has_tested(3), "--granularity", "function", "--speedups", 50,
-                     "---", runner.program("steady"))
+    wanted = {"main", "digest"}
+    runner.run_until(lambda: runner.has_tested(3) and runner.tested("function") >= wanted,
+                     "--granularity", "function", "--speedups", 50, "---", runner.program("steady"))
     assert runner.tested("kind") == {"function"}
-    assert runner.tested("function") >= {"main", "digest"}
+    assert runner.tested("function") >= wanted
 
 
 def test_fixed_function_includes_its_callees(runner):

@@ -18,7 +18,7 @@ def start_pausing(runner):
     """At 100%, the helper thread is paused nearly all the time. Returns the three processes."""
     command = runner.start("--fixed-line", line("digest"), "--speedups", 100, "-n", 2, "---",
                            runner.program("steady"))
-    wait_until(lambda: runner.has_tested() and runner.tested())
+    wait_until(runner.has_figures)
     children = children_of(command.pid)
     return command, children["steady"], children[CONDUCTOR]
 
@@ -76,7 +76,7 @@ def test_a_full_disk_is_reported_once(runner):
 
 def test_a_disk_that_fills_and_is_cleared_loses_nothing(runner):
     command = runner.start("---", runner.program("steady"))
-    wait_until(runner.has_tested)
+    wait_until(runner.has_figures)
     conductor = children_of(command.pid)[CONDUCTOR]
     limits = resource.prlimit(conductor, resource.RLIMIT_FSIZE)
     size = (runner.folder / "profile.causal").stat().st_size
@@ -119,7 +119,7 @@ def test_a_daemon_is_profiled_until_it_ends(runner, bare):
     starter = (runner.spawn(*words, env={"LD_PRELOAD": runner.library, **variables}) if bare
                else runner.start("---", *words, env=variables))
     assert starter.wait(60) == 0
-    wait_until(runner.has_tested)
+    wait_until(runner.has_figures)
     assert ("left processes running" in runner.stop(starter)) != bare
     assert runner.tested() == {line("digest")} and runner.totals()["launches"] == 1
     assert not [code for code in runner.notes() if code.startswith("no-")]
@@ -143,6 +143,6 @@ def test_an_ordinary_user():
             (runner.folder / part).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(BUILD / part, runner.folder / part)
         runner.command = runner.folder / "cli/causal"
-        runner.run_until(runner.has_tested, "---", runner.program("steady"), user=65534,
+        runner.run_until(runner.has_figures, "---", runner.program("steady"), user=65534,
                          group=65534, extra_groups=[])
         assert runner.tested() and (runner.folder / "profile.causal").stat().st_uid == 65534

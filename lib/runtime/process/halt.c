@@ -7,8 +7,6 @@
 #include <sys/single_threaded.h>
 
 #define PATIENCE (100 * MILLISECOND)
-/* A signal that has been raised shows nowhere until its thread runs. */
-#define SIGNAL_FLIGHT (10 * MILLISECOND)
 
 static _Atomic bool halted;
 

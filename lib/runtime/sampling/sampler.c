@@ -138,7 +138,13 @@ bool sampler_give_up_a_timer(void) {
   uint64_t mask = system_block_all();
   bool gave = thread_memory_find(give_up_timer);
   system_set_mask(mask);
-  return gave;
+  /* A deleted timer's last signal still counts, until its thread has run and taken it. */
+  static _Atomic instant_ns in_flight_until_ns;
+  if (gave) STORE(in_flight_until_ns, clock_now() + SIGNAL_FLIGHT);
+  if (gave || clock_now() > LOAD(in_flight_until_ns)) return gave;
+  struct timespec nap = ns_to_timespec(MILLISECOND);
+  SYSTEM(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &nap, NULL);
+  return true;
 }
 
 bool sampler_sent(const siginfo_t *info) { return timer_sent(info) || perf_event_sent(info); }

@@ -6,6 +6,9 @@
 
 #include "runtime/sampling/timer.h"
 
+/* A signal that has been raised shows nowhere until its thread runs. */
+#define SIGNAL_FLIGHT (10 * MILLISECOND)
+
 void sampler_init_process(void);
 void sampler_after_fork(void);
 void sampler_start(struct thread *thread);
