@@ -110,7 +110,8 @@ def test_functions_as_targets(runner):
 
 
 def test_fixed_function_includes_its_callees(runner):
-    runner.run_until(runner.has_tested, "--fixed-function", "main", "---", runner.program("steady"))
+    runner.run_until(runner.has_figures, "--fixed-function", "main", "---",
+                     runner.program("steady"))
     found, = runner.json("report")["points"][0]["lines"]
     assert (found["kind"], found["function"]) == ("function", "main") and found["share"] > 20
 

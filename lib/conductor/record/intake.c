@@ -7,7 +7,9 @@
 #define READING_PATIENCE (2 * MILLISECOND)
 /* The ring holds a quarter of a second of samples from every core. */
 #define GUARD_INTERVAL (40 * MILLISECOND)
-enum { MOST_HELD_BYTES = 128 << 20, MOST_WRITERS_UNDER_WAY = 64 };
+/* For a writer that was preempted in the middle of a sample. */
+#define WRITER_PATIENCE (200 * MILLISECOND)
+enum { MOST_HELD_BYTES = 128 << 20, MOST_WRITERS_UNDER_WAY = 256 };
 
 struct intake {
   struct stage *stage;
@@ -19,6 +21,7 @@ struct intake {
   bool stopped, emptied; /* the second: by the conductor, since the guard last looked */
   uint64_t read;         /* the ring's next position */
   uint64_t stuck_at;     /* a position, plus one, that was unfinished last time */
+  instant_ns give_up_ns; /* on that */
   int64_t lost;
   GQueue arrived, held, ready; /* of struct stage_sample *, cut to their depth */
   atomic_size_t bytes;         /* in all three */
@@ -43,6 +46,14 @@ static bool copy_sample(const struct stage_slot *slot, uint64_t position,
   return LOAD(slot->position) == position + 1;
 }
 
+/* Its writer may be about to finish, or may have been killed. */
+static bool waits_for_writer(struct intake *intake) {
+  if (intake->stuck_at == intake->read + 1) return clock_now() < intake->give_up_ns;
+  intake->stuck_at = intake->read + 1;
+  intake->give_up_ns = clock_now() + WRITER_PATIENCE;
+  return true;
+}
+
 static void empty_ring(struct intake *intake) {
   uint64_t written = atomic_load(&intake->stage->ring.written);
   if (written - intake->read > intake->ring_slots) {
@@ -52,12 +63,8 @@ static void empty_ring(struct intake *intake) {
   for (; intake->read != written; intake->read++) {
     const struct stage_slot *slot = &intake->stage->ring.slots[intake->read % intake->ring_slots];
     bool whole = atomic_load(&slot->position) == intake->read + 1;
-    /* Its writer may be about to finish, or may have been killed. */
-    if (!whole && intake->stuck_at != intake->read + 1 &&
-        written - intake->read < MOST_WRITERS_UNDER_WAY) {
-      intake->stuck_at = intake->read + 1;
+    if (!whole && written - intake->read < MOST_WRITERS_UNDER_WAY && waits_for_writer(intake))
       return;
-    }
     struct stage_sample sample;
     if (whole && intake->bytes < MOST_HELD_BYTES && copy_sample(slot, intake->read, &sample)) {
       intake->bytes += size_of(&sample);
@@ -104,8 +111,9 @@ void intake_free(struct intake *intake) {
   g_free(intake);
 }
 
-static GQueue take_arrived(struct intake *intake) {
+static GQueue take_arrived(struct intake *intake, bool everything) {
   g_mutex_lock(&intake->lock);
+  if (everything) intake->give_up_ns = 0;
   empty_ring(intake);
   GQueue arrived = intake->arrived;
   g_queue_init(&intake->arrived);
@@ -146,7 +154,7 @@ void intake_collect(struct intake *intake, bool everything) {
   background_collect(background, everything ? INT64_MAX : 0);
   places_forget_replaced(intake->places);
   recheck_held(intake);
-  sort_out(intake, take_arrived(intake));
+  sort_out(intake, take_arrived(intake, everything));
   instant_ns deadline = everything ? INT64_MAX : clock_now() + READING_PATIENCE;
   while (intake->held.length && clock_now() < deadline) {
     background_collect(background, deadline);
