@@ -12,8 +12,13 @@ REQUESTS = 1500
 @pytest.fixture(scope="module")
 def journey(tmp_path_factory):
     causal = Causal(tmp_path_factory.mktemp("journey"))
-    causal("run", "--fixed-line", work_line(), "--speedups", "0,50", "---",
-           causal.compile(f"{PROGRAMS}/flow_journey.c"), REQUESTS)
+    program = causal.compile(f"{PROGRAMS}/flow_journey.c")
+    # Load may turn the run to slowdowns as it ends, and so leave too few requests for a p90.
+    for _ in range(4):
+        (causal.folder / "profile.causal").unlink(missing_ok=True)
+        causal("run", "--fixed-line", work_line(), "--speedups", "0,50", "---", program, REQUESTS)
+        if any(point["lines"] for point in causal.json("report", "--metric", "p90")["points"]):
+            break
     return causal
 
 

@@ -25,6 +25,12 @@ static void *handle(void *number) {
 static void send_to_process(int number) {
   signal(number, note);
   change_mask(SIG_BLOCK, number);
+  /* These come before the thread has started. */
+  for (int i = 0; i < 20; i++) {
+    pthread_t thread = spawn(wait_for, number);
+    kill(getpid(), number);
+    join(thread);
+  }
   for (int i = 0; i < 3; i++) {
     pthread_t thread = spawn(wait_for, number);
     busy(4);

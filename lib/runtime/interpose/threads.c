@@ -16,13 +16,24 @@ static struct thread *prepare(void *(*routine)(void *), void *argument,
   return prepared;
 }
 
+/* A new thread can take a signal before it runs our code, so the block that it inherits must be
+ * real. */
+#define CREATE(prepared, attempt)                                                                  \
+  ({                                                                                               \
+    bool revealed = (prepared)->birth.blocks_samples && signals_reveal_block();                    \
+    int created = (attempt);                                                                       \
+    if (revealed) signals_hide_block();                                                            \
+    created;                                                                                       \
+  })
+
 WRAPPER(int, pthread_create,
         (pthread_t * thread, const pthread_attr_t *attributes, void *(*routine)(void *),
          void *argument)) {
   COUNT_CALL(pthread_create);
   struct thread *prepared = prepare(routine, argument, attributes, CALL_SITE);
   if (!prepared) return REAL(pthread_create)(thread, attributes, routine, argument);
-  int result = REAL(pthread_create)(thread, attributes, lifecycle_run_thread, prepared);
+  int result =
+      CREATE(prepared, REAL(pthread_create)(thread, attributes, lifecycle_run_thread, prepared));
   if (result != 0) lifecycle_abandon_thread(prepared);
   return result;
 }
@@ -32,7 +43,7 @@ WRAPPER(int, thrd_create, (thrd_t * thread, void *(*routine)(void *), void *argu
   COUNT_CALL(thrd_create);
   struct thread *prepared = prepare(routine, argument, NULL, CALL_SITE);
   if (!prepared) return REAL(thrd_create)(thread, routine, argument);
-  int result = REAL(thrd_create)(thread, lifecycle_run_thread, prepared);
+  int result = CREATE(prepared, REAL(thrd_create)(thread, lifecycle_run_thread, prepared));
   if (result != thrd_success) lifecycle_abandon_thread(prepared);
   return result;
 }
