@@ -44,7 +44,8 @@ def test_short_launches_add_up_to_a_prediction(runner):
     wait_until(lambda: runner.has_tested(2) and runner.totals()["launches"] > 5
                and line("digest") in runner.tested())
     command.terminate()
-    runner.finish(command, status=-signal.SIGTERM)
+    # The status is the last launch's, which may have been ending by itself.
+    assert command.wait(60) in (0, -signal.SIGTERM)
     assert len(runner.records("run")) == 1 and line("digest") in runner.tested()
 
 
