@@ -1,7 +1,6 @@
 #include "conductor/stage_file.h"
 
 #include "common/error.h"
-#include "common/sandbox.h"
 #include "conductor/experiment/budget.h"
 #include "conductor/machine/outer_filters.h"
 #include "conductor/points/requests.h"
@@ -46,8 +45,10 @@ bool stage_file_create(struct stage_file *file, const struct run_options *option
                 "space and of file size: see `ulimit -v` and `ulimit -f`.",
                 g_strerror(errno), sizeof(struct stage) >> 20);
   file->stage->settings = file->settings;
-  file->stage->sandbox.outer = outer_filters_probe();
-  file->may_lock = sandbox_allows(SYS_flock);
+  struct stage_outer_filters outer = file->stage->sandbox.outer = outer_filters_probe();
+  file->may_lock = true;
+  for (uint32_t i = 0; i < outer.fatal_count; i++)
+    file->may_lock &= outer.fatal_calls[i] != SYS_flock;
   stage_file_publish_clock(file);
   requests_ask(&file->stage->requests, options);
   door_open(&file->door, file->descriptor);

@@ -2,6 +2,7 @@
  * and is read back as it was set. */
 #include "runtime/interpose/wrapper.h"
 
+#include "runtime/process/dormant.h"
 #include "runtime/unwind/memory.h"
 
 #include <sys/resource.h>
@@ -38,8 +39,7 @@ static int change_limit(limit_function *real, pid_t pid, int resource,
                         const struct rlimit64 *wanted, struct rlimit64 *before) {
   struct rlimit64 now = {0}, larger;
   /* A library that ptrace loaded is gone after an exec, and could not hide its share there. */
-  bool was_injected = the_follower && !the_follower->watch_ns;
-  if (resource != RLIMIT_AS || !the_stage || was_injected || (pid && pid != the_pid) ||
+  if (resource != RLIMIT_AS || !the_stage || dormant_was_injected() || (pid && pid != the_pid) ||
       (wanted && !memory_can_read(wanted, sizeof *wanted)) ||
       SYSTEM(SYS_prlimit64, 0, RLIMIT_AS, NULL, &now) < 0)
     return real(pid, resource, wanted, before);
