@@ -22,6 +22,16 @@ def test_javascript_has_lines(runner, node, flags):
 
 
 @each_node
+def test_builtins_that_compiled_code_calls_have_names(runner, node):
+    (runner.folder / "sum.js").write_text("""const map = new Map([['a', 1], ['b', 2]]);
+        function sum(keys) { let n = 0; for (let i = 0; i < 1e6; i++) n += map.get(keys[i & 1]); }
+        while (!require('fs').existsSync('stop')) sum(['a', 'b']);""")
+    run_until_sampled(runner, ["sum.js:2"], node, "sum.js", samples=150)
+    called = {stack[-1] for stack in stacks(runner) if stack[-2:-1] == ["sum"]}
+    assert any("FindOrderedHash" in name for name in called)
+
+
+@each_node
 def test_node_sees_no_change(causal, node):
     script = """const { Worker } = require('worker_threads');
         new Worker('console.log(process.execArgv.length, process.env.NODE_OPTIONS)',

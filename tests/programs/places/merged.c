@@ -15,6 +15,8 @@ __attribute__((noinline)) void step(void) { /* line: step */
 }
 
 int main(void) {
-  while (clock() < CLOCKS_PER_SEC / 5) step();
+  /* Reading this clock is a system call, which on some machines costs a good part of a step. */
+  while (clock() < CLOCKS_PER_SEC / 5)
+    for (int i = 0; i < 100; i++) step();
   return 0;
 }

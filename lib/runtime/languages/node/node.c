@@ -13,8 +13,10 @@
 
 #define SET_FLAGS "_ZN2v82V818SetFlagsFromStringEPKc"
 #define GET_VERSION "_ZN2v82V810GetVersionEv"
-/* The log has no lines for Sparkplug, the tier between the interpreter and the optimisers. */
-#define FLAGS "--no-sparkplug --no-logfile-per-isolate --logfile=+ --log-code "
+/* The log has no lines for Sparkplug, the tier between the interpreter and the optimisers. Nor
+ * does it tell of the copy of V8's builtins that short calls go to. */
+#define FLAGS                                                                                      \
+  "--no-sparkplug --no-short-builtin-calls --no-logfile-per-isolate --logfile=+ --log-code "
 
 /* An unknown flag is reported on standard error. Node 18 has V8 10. */
 enum { OLDEST_V8 = 10, FIRST_V8_WITH_POSITION_FLAG = 11 };
