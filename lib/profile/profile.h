@@ -158,6 +158,7 @@ struct measurement {
   duration_ns credit_ns;       /* taken off the target, or added to it; 0 in Coz's profiles */
   struct histogram *latencies; /* flows only, or NULL; owned by the run */
   GArray *worked_ns;           /* of duration_ns, for each kind of thread; or NULL. The same. */
+  uint32_t cycles;             /* of `work`, if one thread's waits set both edges; else 0 */
 };
 
 /* The runs of a job change experiment together, by the wall clock. */

@@ -88,6 +88,12 @@ static bool read_work(const struct run *run, const json_t *times, struct measure
   return valid || FAIL(error, "the work of a measurement is not valid");
 }
 
+static bool read_cycles(const json_t *count, struct measurement *measurement, GError **error) {
+  measurement->cycles = (uint32_t)json_integer_value(count);
+  return !count || (json_is_integer(count) && json_integer_value(count) == measurement->cycles) ||
+         FAIL(error, "the cycles of a measurement are not valid");
+}
+
 static bool read_measurement(struct run *run, const json_t *row, GError **error) {
   struct measurement measurement = {0};
   if (!row_decode(&measurement_row, row, run, &measurement, error) ||
@@ -95,7 +101,8 @@ static bool read_measurement(struct run *run, const json_t *row, GError **error)
     return false;
   const json_t *latencies = json_array_get(row, row_width(&measurement_row));
   struct measurement *added = RUN_AT(run, measurements, measurement, run->measurements->len - 1);
-  if (!read_work(run, json_array_get(row, row_width(&measurement_row) + 1), added, error))
+  if (!read_work(run, json_array_get(row, row_width(&measurement_row) + 1), added, error) ||
+      !read_cycles(json_array_get(row, row_width(&measurement_row) + 2), added, error))
     return false;
   if (!latencies || json_is_null(latencies)) return true;
   added->latencies = histogram_new();

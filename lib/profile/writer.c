@@ -128,6 +128,7 @@ static json_t *encode_measurement(const struct measurement *measurement) {
     json_array_append_new(
         times, json_integer(ns_clamp(g_array_index(worked_ns, duration_ns, i), 0, MAX_TOTAL)));
   json_array_append_new(row, times);
+  if (measurement->cycles) json_array_append_new(row, json_integer(measurement->cycles));
   return row;
 }
 

@@ -16,8 +16,12 @@ struct stage_edge {
   duration_ns credit_ns;
   uint32_t paced; /* the visitor keeps to the real clock */
   uint32_t visitor_kind;
+  uint64_t cycles; /* of `work`, if the end of one set this edge; else 0 */
   uint64_t worked_ns[STAGE_KINDS];
 };
+
+/* More than any window holds, so that one with two leaders shows. */
+#define NEW_LEADER_CYCLES (UINT64_C(1) << 32)
 
 /* The layout of Coz's counters, which programs built with coz.h increment by themselves. */
 struct stage_counter {

@@ -81,6 +81,7 @@ struct stage_status {
 /* The wait, of one thread at one place, whose ends are the edges of `work`. */
 struct stage_cycle {
   _Atomic uint64_t leader;
+  _Atomic uint64_t count; /* of its turns; a new leader adds NEW_LEADER_CYCLES */
   _Atomic instant_ns began_ns, awaited_until_ns;
 };
 

@@ -71,6 +71,17 @@ START_TEST(stopped_once_settled) {
   check("settled", &sim_pipeline, TEN_SECONDS(0.01, 0.03, 0.01, .until_settled = true), 35);
 }
 
+/* Halving the short job takes so much time off that it could have met a bend, had it any gain. */
+START_TEST(a_large_function_that_gains_nothing_is_slack_even_amid_noise) {
+  struct score score = {0};
+  for (uint32_t seed = 0; seed < 2 * RUNS; seed++) {
+    struct profile *profile = simulate(&sim_jobs, &TEN_SECONDS(0.04), seed);
+    score_run(&score, &sim_jobs, profile);
+    profile_free(profile);
+  }
+  ck_assert_double_le(100 * score.missed / score.gains, 16);
+}
+
 /* Takes over the profile. Both last until the next call. */
 static const struct predictions *predictions_for(struct profile *profile) {
   static struct profile *last;
@@ -175,6 +186,41 @@ START_TEST(work_is_measured_by_the_steadiest_thread_that_keeps_step) {
   ck_assert_double_lt(uncertain_deviation(&arm->effect), 0.01);
 }
 
+/* Each cycle is 20 ms of sleep, and 10 ms of work at a speed that varies. With `is_timer`, a cycle
+ * lasts 30 ms whatever happens, and a helper does most of the work. */
+static struct uncertain effect_in_cycles(bool is_timer) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  struct profile *profile = profile_new();
+  struct run *run = profile_add_run(profile, "cycles");
+  ADD(run, points, point, "work", POINT_THROUGHPUT, .is_work = true);
+  add_target(run, "main", "app.c", 7, 3000);
+  for (uint32_t kind = 0; kind <= is_timer; kind++) {
+    ADD(run, kinds, thread_kind, kind + 1, !kind, SECOND << 3 * kind, kind * SECOND, 60);
+    uint32_t row = add_samples(run, kind ? "help@app.c:9" : "main@app.c:7", SAMPLE_USER, 1000);
+    RUN_AT(run, samples, sample, row)->kind_number = kind + 1;
+  }
+  for (uint32_t i = 0; i < 60; i++) {
+    duration_ns work_ns = g_rand_int_range(random, 14, 27) * MILLISECOND,
+                credit_ns = i % 2 * work_ns / 20;
+    duration_ns cost_ns = is_timer ? 60 * MILLISECOND : 40 * MILLISECOND + work_ns - credit_ns;
+    duration_ns worked_ns[] = {work_ns >> 3 * is_timer, work_ns};
+    GArray *times = g_array_new(FALSE, FALSE, sizeof *worked_ns);
+    add_experiment(
+        run, i % 2 ? 0 : NO_INDEX, i % 2 * 5,
+        (struct measurement){0, 1, cost_ns + i % 7, cost_ns + credit_ns, credit_ns,
+                             .worked_ns = g_array_append_vals(times, worked_ns, 1 + is_timer),
+                             .cycles = 2});
+  }
+  return AT(first_point(profile)->model->windows.arms, arm, 0)->effect;
+}
+
+START_TEST(cycles_steady_the_work_of_a_lone_thread_but_not_of_a_timer) {
+  struct uncertain alone = effect_in_cycles(false), timer = effect_in_cycles(true);
+  ck_assert_double_eq_tol(alone.value, 1, 0.1);
+  ck_assert_double_lt(uncertain_deviation(&alone), 0.1);
+  ck_assert_double_gt(uncertain_deviation(&timer), 1);
+}
+
 static double mostly_outside_us(const double *times_us) { return times_us[0] + 9000; }
 
 START_TEST(groups_are_tested_however_great_the_noise) {
@@ -224,6 +270,8 @@ UNIT_MAIN("intervals", a_window_without_credit_does_not_inflate_its_arm,
           work_is_measured_by_the_steadiest_thread_that_keeps_step,
           experiments_of_coz_that_disagree_give_no_verdict,
           groups_are_tested_however_great_the_noise,
+          a_large_function_that_gains_nothing_is_slack_even_amid_noise,
+          cycles_steady_the_work_of_a_lone_thread_but_not_of_a_timer,
           pauses_are_given_up_only_for_a_slowdown_that_is_possible,
           work_that_samples_missed_gets_a_warning, quiet, noisy, drifting, stalling, brief,
           two_jobs_in_one_segment, real_slowdowns, by_schedule, stopped_once_settled,

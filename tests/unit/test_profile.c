@@ -27,8 +27,10 @@ static struct run *example_run(struct profile *profile, const char *id) {
   add_module(run, "/bin/caf\xe9", "abcd", true);
   add_samples(run, "main@a.c:3;wörk \"{[@a.c:9;memcpy", SAMPLE_USER, 7);
   RUN_AT(run, frames, frame, 2)->address = UINT64_MAX;
+  GArray *no_work = g_array_new(FALSE, FALSE, sizeof(duration_ns));
   add_experiment(run, add_target(run, "work", "a.c", 9, 7), 50,
-                 (struct measurement){add_point(run, "item", POINT_LATENCY), 4, -5, 6, 7});
+                 (struct measurement){add_point(run, "item", POINT_LATENCY), 4, -5, 6, 7,
+                                      .worked_ns = no_work, .cycles = 3});
   return run;
 }
 
@@ -81,6 +83,7 @@ START_TEST(values_survive) {
   ck_assert_uint_eq(RUN_AT(run, frames, frame, 2)->address, UINT64_MAX);
   ck_assert_uint_eq(RUN_AT(run, frames, frame, 2)->file, NO_INDEX);
   ck_assert_int_eq(RUN_AT(run, measurements, measurement, 0)->cost_ns, -5);
+  ck_assert_uint_eq(RUN_AT(run, measurements, measurement, 0)->cycles, 3);
   profile_free(profile);
 }
 

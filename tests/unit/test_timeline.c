@@ -40,7 +40,11 @@ void samples_add_absence(struct thread *thread, enum stage_state state, duration
 }
 
 static int work_edges;
-void points_stamp_work(const struct thread *thread) { work_edges += thread == &self; }
+static uint64_t last_cycles;
+void points_stamp_work(const struct thread *thread, uint64_t cycles) {
+  work_edges += thread == &self;
+  last_cycles = cycles;
+}
 
 /* No other point, breakpoint or interpreter is there to be attended to. */
 #define UNREACHED(type, name, ...)                                                                 \
@@ -185,10 +189,12 @@ START_TEST(work_is_cut_at_the_same_place_in_each_cycle_while_there_are_any) {
     make_call(CALL_WAIT, 100 * US, 0);
     make_call(CALL_SLEEP, 20 * MILLISECOND, 0);
     ck_assert_int_eq(work_edges, cycle < 2 ? 3 + cycle : 1);
+    ck_assert_uint_eq(last_cycles, cycle ? NEW_LEADER_CYCLES + cycle - 1 : 0);
   }
   run_for(SECOND);
   make_call(CALL_WAKE, 0, 0);
   ck_assert_int_eq(work_edges, 2);
+  ck_assert_uint_eq(last_cycles, 0);
 }
 
 START_TEST(only_timeouts_that_differ_show_a_loop_that_keeps_to_the_clock) {

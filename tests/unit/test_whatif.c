@@ -52,6 +52,33 @@ START_TEST(gains_stop_at_the_next_bottleneck_until_that_is_faster_too) {
   assert_saves("everything=50", 50);
 }
 
+/* Halving the producer gains as much as halving `parse`, so half of its windows can stand for that.
+ */
+START_TEST(disturbed_windows_of_a_thread_do_not_cap_a_function_that_gained_more) {
+  profile_of(&sim_pipeline);
+  struct run *run = profile->runs->pdata[0];
+  uint32_t parse_group = 0, count = 0;
+  while (strcmp(RUN_AT(run, groups, group, parse_group)->function, "parse") != 0) parse_group++;
+  for (guint i = 0; i < run->experiments->len; i++) {
+    struct experiment *experiment = RUN_AT(run, experiments, experiment, i);
+    if (experiment->speedup != IMPACT_SPEEDUP || !experiment->group_number) continue;
+    const struct group *group = RUN_AT(run, groups, group, experiment->group_number - 1);
+    if (group->level != LEVEL_THREADS || group->kinds != 1) continue;
+    struct measurement *window =
+        RUN_AT(run, measurements, measurement, experiment->first_measurement);
+    if (count++ % 2) {
+      window->cost_ns += window->cost_ns / 25 * (count % 5);
+    } else {
+      experiment->group_number = parse_group + 1;
+      window->credit_ns = window->credit_ns / 5 * 4;
+    }
+  }
+  ck_assert_uint_ge(count, 2 * FEWEST_WINDOWS);
+  predictions_free(predictions);
+  predictions = predict(profile->runs, METRIC_MEAN);
+  assert_saves("parse=50", 28);
+}
+
 START_TEST(a_bend_within_one_segment_is_found) {
   profile_of(&sim_jobs);
   assert_saves("long_job=90", sim_truth(&sim_jobs, 200, 299, 0.9));
@@ -142,6 +169,7 @@ START_TEST(bad_changes_are_refused) {
 
 UNIT_MAIN("whatif", a_thread_that_must_be_what_main_waits_for_is_part_of_the_job,
           every_sort_of_target_is_found, gains_stop_at_the_next_bottleneck_until_that_is_faster_too,
+          disturbed_windows_of_a_thread_do_not_cap_a_function_that_gained_more,
           a_bend_within_one_segment_is_found, wholes_have_figures_and_none_passes_its_caller,
           the_best_lines_are_confirmed_and_small_gains_are_told_from_none, paths_match_whole_parts,
           bad_changes_are_refused)

@@ -7,6 +7,9 @@
 static const double crew_spreads[] = {0.05, 0.25, 0.75};
 static const double segment_spreads[] = {0.003, 0.04, 0.2, 0.5};
 static const double misfits[] = {0.002, 0.01, 0.03};
+/* Tested code that is not split off is like its group; or, at these odds, spread around it. */
+#define MIXED_SPREAD 0.35
+#define MIXED_ODDS 0.1
 /* Of a term that the data alone decide. */
 #define FREE_SPREAD 3.0
 enum { MOST_SPLITS = 12 };
@@ -18,6 +21,8 @@ struct fit {
   double *effects, *variances;   /* for each arm */
   double *grams[FEATURE_LEVELS]; /* for each pair of arms, how much of that level they share */
   double spreads[FEATURE_LEVELS], misfit;
+  double *tested_gram, tested_spread; /* the same for code with arms of its own, split or not */
+  bool *has_arms;
   double *factor; /* the Cholesky factor of the arms' covariance */
   bool *split;
   bool *left_out; /* for each feature, whether it has arms of its own, and none is among these */
@@ -52,8 +57,7 @@ static void fill_shares(const struct windows *windows, const struct tested *test
   }
 }
 
-static void add_to_gram(struct fit *fit, uint32_t feature) {
-  double *gram = fit->grams[level_of(fit, feature)];
+static void add_to_gram(const struct fit *fit, uint32_t feature, double *gram) {
   for (uint32_t a = 0; a < fit->arms; a++)
     for (uint32_t b = 0; shares_of(fit, a)[feature] > 0 && b <= a; b++)
       gram[a * fit->arms + b] += shares_of(fit, a)[feature] * shares_of(fit, b)[feature];
@@ -64,6 +68,7 @@ static void factorise(struct fit *fit) {
   for (uint32_t a = 0; a < count; a++) {
     for (uint32_t b = 0; b <= a; b++) {
       double noise = a == b ? fit->variances[a] + square(fit->misfit) : 0, sum = noise;
+      sum += square(fit->tested_spread) * fit->tested_gram[a * count + b];
       for (int level = 0; level < FEATURE_LEVELS; level++)
         sum += square(fit->spreads[level]) * fit->grams[level][a * count + b];
       for (uint32_t k = 0; k < b; k++)
@@ -149,9 +154,21 @@ static uint32_t find_split(const struct fit *fit) {
   return best;
 }
 
+/* Several parts may each be too near their group to be split from it, and yet not all be alike. */
+static void weigh_mixing(struct fit *fit) {
+  for (uint32_t feature = 0; feature < fit->features; feature++)
+    if (fit->has_arms[feature] && !fit->split[feature]) add_to_gram(fit, feature, fit->tested_gram);
+  double alike = log_likelihood(fit);
+  fit->tested_spread = MIXED_SPREAD;
+  double odds_against = exp(alike - log_likelihood(fit)) / MIXED_ODDS;
+  fit->tested_spread = isfinite(odds_against) ? MIXED_SPREAD / sqrt(1 + odds_against) : 0;
+  factorise(fit);
+}
+
 static double spread_of(const struct fit *fit, uint32_t feature) {
   bool counts = level_of(fit, feature) != FEATURE_CODE || fit->split[feature];
-  return counts ? fit->spreads[level_of(fit, feature)] : 0;
+  return counts ? fit->spreads[level_of(fit, feature)]
+                : fit->has_arms[feature] * fit->tested_spread;
 }
 
 /* Moves `terms` to what they most likely are, if the arms measured `values`. */
@@ -201,7 +218,7 @@ void criticality_fit(const struct windows *windows, const GArray *arms, double s
   const struct tests *tests = windows->tests;
   size_t count = arms->len, pairs = count * count, features = tests->features->len;
   g_autofree double *room =
-      g_new0(double, count *(features + 2) + (FEATURE_LEVELS + 1) * pairs + 1);
+      g_new0(double, count *(features + 2) + (FEATURE_LEVELS + 2) * pairs + 1);
   g_autofree const struct arm **chosen = g_new0(const struct arm *, count + 1);
   g_autofree bool *left_out = g_new0(bool, features + 1);
   for (guint i = 0; i < tests->all->len; i++)
@@ -213,12 +230,15 @@ void criticality_fit(const struct windows *windows, const GArray *arms, double s
   fit.factor = fit.variances + count;
   for (int level = 0; level < FEATURE_LEVELS; level++)
     fit.grams[level] = fit.factor + (level + 1) * pairs;
+  fit.tested_gram = fit.factor + (FEATURE_LEVELS + 1) * pairs;
+  g_autofree bool *has_arms = fit.has_arms = g_new0(bool, features + 1);
   fit.spreads[FEATURE_ALL] = fit.spreads[FEATURE_CODE] = FREE_SPREAD;
   for (uint32_t a = 0; a < count; a++) {
     chosen[a] = AT(windows->arms, arm, INDEX_AT(arms, a));
     const struct tested *tested = AT(tests->all, tested, chosen[a]->tested);
     fill_shares(windows, tested, shares_of(&fit, a));
     if (tested->feature != NO_INDEX) left_out[tested->feature] = false;
+    if (tested->feature != NO_INDEX) has_arms[tested->feature] = true;
     fit.effects[a] = chosen[a]->effect.value / scale;
     fit.variances[a] = square(uncertain_deviation(&chosen[a]->effect) / scale);
     /* A rare path can set a percentile far beyond its time. */
@@ -227,13 +247,15 @@ void criticality_fit(const struct windows *windows, const GArray *arms, double s
   }
   memset(split, 0, features * sizeof *split);
   for (uint32_t feature = 0; feature < features; feature++)
-    if (level_of(&fit, feature) != FEATURE_CODE) add_to_gram(&fit, feature);
+    if (level_of(&fit, feature) != FEATURE_CODE)
+      add_to_gram(&fit, feature, fit.grams[level_of(&fit, feature)]);
   weigh_spreads(&fit);
   for (uint32_t splits = 0, feature = 0;
        splits < MOST_SPLITS && (feature = find_split(&fit)) != NO_INDEX; splits++) {
     split[feature] = true;
-    add_to_gram(&fit, feature);
+    add_to_gram(&fit, feature, fit.grams[FEATURE_CODE]);
     weigh_spreads(&fit);
   }
+  weigh_mixing(&fit);
   draw_cells(&fit, chosen, scale, cells);
 }

@@ -117,13 +117,12 @@ static void try_sizes(struct search *search, const double *size) {
   }
 }
 
-static void try_work(struct search *search, const bool *kinds) {
+/* `work` is another measure of how much each window did. */
+static void try_work(struct search *search, const double *work) {
   const struct series *series = search->series;
-  g_autofree double *work = g_new0(double, series->count + 1);
   g_autofree double *size = g_new0(double, series->count + 1);
   double all_work = 0, all_visits = 0;
   for (uint32_t i = 0; i < series->count; i++) {
-    work[i] = window_work_ns(search->windows, &series->windows[i], kinds);
     if (work[i] <= 0) return;
     all_work += work[i];
     all_visits += search->visits[i];
@@ -137,6 +136,31 @@ static void try_work(struct search *search, const bool *kinds) {
   }
 }
 
+static void try_kinds(struct search *search, const bool *kinds) {
+  const struct series *series = search->series;
+  g_autofree double *work = g_new0(double, series->count + 1);
+  for (uint32_t i = 0; i < series->count; i++)
+    work[i] = window_work_ns(search->windows, &series->windows[i], kinds);
+  try_work(search, work);
+}
+
+/* A thread sleeps as long in each cycle, however fast the machine does its work. A window whose
+ * cycles are not known is taken to have had the usual number. */
+static void try_cycles(struct search *search) {
+  const struct series *series = search->series;
+  double cycles = 0, visits = 0;
+  for (uint32_t i = 0; i < series->count; i++) {
+    cycles += series->windows[i].cycles;
+    visits += series->windows[i].cycles ? search->visits[i] : 0;
+  }
+  if (cycles <= 0) return;
+  g_autofree double *work = g_new0(double, series->count + 1);
+  for (uint32_t i = 0; i < series->count; i++)
+    work[i] =
+        series->windows[i].cycles ? series->windows[i].cycles : search->visits[i] * cycles / visits;
+  try_work(search, work);
+}
+
 static void try_linked_kinds(struct search *search) {
   const GArray *kinds = search->windows->tests->contexts->kinds;
   g_autofree bool *all = g_new0(bool, kinds->len + 1);
@@ -147,12 +171,16 @@ static void try_linked_kinds(struct search *search) {
     all[i] = search->windows->is_work ? kind->is_job : kind->is_linked;
     linked_ns += all[i] * kind->worked_ns;
   }
-  try_work(search, all);
+  try_kinds(search, all);
   for (guint i = 0; i < kinds->len; i++) {
     double worked_ns = AT(kinds, pooled_kind, i)->worked_ns;
+    /* Beside other busy threads, the cycle may be a timer's, which says nothing of their progress.
+     */
+    if (AT(kinds, pooled_kind, i)->is_main && worked_ns >= (1 - LINKED_SHARE) * linked_ns)
+      try_cycles(search);
     if (!all[i] || worked_ns < linked_ns / MOST_KINDS_TRIED || worked_ns == linked_ns) continue;
     one[i] = true;
-    try_work(search, one);
+    try_kinds(search, one);
     one[i] = false;
   }
 }

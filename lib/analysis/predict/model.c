@@ -120,6 +120,21 @@ static void fit_cells(struct model *model, GArray *slopes) {
   criticality_fit(&model->windows, slopes, model->scale, model->cells, model->split);
 }
 
+/* What the arm has surely gained. */
+static double least_gain(const struct model *model, const struct arm *arm) {
+  if (arm->windows->len < FEWEST_WINDOWS) return 0;
+  struct uncertain gain = model_arm_gain(model, arm);
+  return gain.value - SURE_DEVIATIONS * uncertain_deviation(&gain);
+}
+
+/* Code with no sure gain at any speedup has time to spare, rather than a bend. */
+static bool ever_gains(const struct model *model, const struct arm *arm) {
+  const GArray *arms = model->arms_of->pdata[arm->tested];
+  for (guint i = 0; i < arms->len; i++)
+    if (least_gain(model, ARM(model, INDEX_AT(arms, i))) > 0) return true;
+  return false;
+}
+
 /* Returns whether any joined `slopes`. */
 static bool join_straight_arms(const struct model *model, const GArray *strong, bool *bent,
                                GArray *slopes) {
@@ -129,7 +144,7 @@ static bool join_straight_arms(const struct model *model, const GArray *strong, 
     if (!bent[index]) continue;
     struct uncertain gained = model_arm_gain(model, ARM(model, index));
     struct uncertain straight = straight_gain(model, ARM(model, index));
-    bent[index] = falls_short(&straight, &gained);
+    bent[index] = falls_short(&straight, &gained) && ever_gains(model, ARM(model, index));
     if (!bent[index] && ARM(model, index)->windows->len >= FEWEST_WINDOWS)
       g_array_append_val(slopes, index);
   }
@@ -267,6 +282,35 @@ static bool sets_limit(const struct model *model, const struct tested *tested) {
   return slack < weight_of(model, tested) / 4;
 }
 
+static bool is_within(const struct tested *part, const struct tested *whole) {
+  guint j = 0;
+  for (guint i = 0; i < part->cover->len; i++) {
+    const struct covered *own = AT(part->cover, covered, i);
+    while (j < whole->cover->len && AT(whole->cover, covered, j)->context < own->context) j++;
+    if (j == whole->cover->len || AT(whole->cover, covered, j)->context != own->context ||
+        AT(whole->cover, covered, j)->speedup < own->speedup)
+      return false;
+  }
+  return true;
+}
+
+/* The whole gains no less than a part of it. Where a part says otherwise, the two are pooled. */
+static void lift_by_parts(const struct model *model, const struct arm *whole,
+                          struct uncertain *gained) {
+  for (guint i = 0; i < model->windows.arms->len; i++) {
+    const struct arm *part = ARM(model, i);
+    if (part->tested == whole->tested || !gives_figures(part) || part->slows ||
+        part->speedup != whole->speedup || part->windows->len < FEWEST_WINDOWS ||
+        !is_within(TESTED(model, part->tested), TESTED(model, whole->tested)))
+      continue;
+    struct uncertain excess = model_arm_gain(model, part);
+    double own = square(uncertain_deviation(gained)),
+           both = own + square(uncertain_deviation(&excess));
+    uncertain_add(&excess, gained, -1);
+    if (excess.value > 0 && both > 0) uncertain_add(gained, &excess, own / both);
+  }
+}
+
 static void find_limits(struct model *model, const bool *bent) {
   for (guint i = 0; i < model->arms_of->len && model->limits->len < MOST_LIMITS; i++) {
     const GArray *arms = model->arms_of->pdata[i];
@@ -276,9 +320,10 @@ static void find_limits(struct model *model, const bool *bent) {
       const struct arm *arm = ARM(model, INDEX_AT(arms, j));
       if (arm->windows->len < 2) continue;
       struct bend bend = {straight_gain(model, arm), model_arm_gain(model, arm)};
+      if (bent[INDEX_AT(arms, j)]) lift_by_parts(model, arm, &bend.gained);
       /* More speed cannot gain less. An arm that says so has run into the limits of pausing. */
       bool possible = bend.gained.value > gained_before / 2;
-      gained_before = MAX(gained_before, bend.gained.value);
+      gained_before = MAX(gained_before, least_gain(model, arm));
       if (bent[INDEX_AT(arms, j)] && possible && bend.straight.value > bend.gained.value)
         g_array_append_val(bends, bend);
     }

@@ -111,7 +111,8 @@ static struct window window_of(const struct measurement *measurement, uint32_t r
                          (double)measurement->wall_ns,
                          (double)MAX(measurement->credit_ns, 0),
                          measurement->worked_ns,
-                         measurement->latencies};
+                         measurement->latencies,
+                         measurement->cycles};
 }
 
 static void add_run(struct gathering *gathering, uint32_t run_index, uint32_t point) {

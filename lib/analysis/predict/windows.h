@@ -13,6 +13,7 @@ struct window {
   double credit_ns; /* below zero for a slowdown */
   const GArray *worked_ns;
   const struct histogram *latencies;
+  uint32_t cycles; /* 0 if they are not known */
 };
 
 struct arm {

@@ -10,6 +10,8 @@
 /* Parts of a group are less likely to disagree, the further down the tree they are. */
 #define SEGMENT_ODDS 0.8
 #define FUNCTION_ODDS 0.5
+/* One of the best lines keeps this much of its stake even if noise drowns its effect. */
+#define DROWNED_STAKE 0.4
 /* A line that few requests run can set their tail, far beyond its share of the time. */
 enum { TAIL_LEVERAGE = 10, TAIL_LINES = 12 };
 
@@ -99,7 +101,9 @@ static double clarity_of(const struct survey *survey, const struct part *part, u
 static void offer_group(struct survey *survey, struct group group, const struct part *part,
                         double stake) {
   bool is_small = share_of(survey, part) * IMPACT_SPEEDUP / 100 < GENTLE_REACH / 2;
-  bool is_noisy = !survey->slows && !part->bends && survey->noise > NOISY_WINDOW;
+  /* A function may prove to be slack, whatever bend its group has. */
+  bool would_bend = part->bends && group.level != LEVEL_FUNCTION;
+  bool is_noisy = !survey->slows && !would_bend && survey->noise > NOISY_WINDOW;
   stake *= clarity_of(survey, part, is_small || is_noisy ? IMPACT_SPEEDUP : GENTLE_SPEEDUP);
   if (is_small || is_noisy) offer(survey, NO_INDEX, group, part, IMPACT_SPEEDUP, stake);
   if (!is_small) offer(survey, NO_INDEX, group, part, GENTLE_SPEEDUP, is_noisy ? stake / 3 : stake);
@@ -283,10 +287,10 @@ static void offer_targets(struct survey *survey) {
     struct part part = {0};
     for (guint j = 0; j < subject->contexts->len; j++)
       add_part(&part, &survey->parts[INDEX_AT(subject->contexts, j)]);
-    double share = share_of(survey, &part), stake = best[number] / 2;
+    double share = share_of(survey, &part), clarity = clarity_of(survey, &part, IMPACT_SPEEDUP);
+    double stake = best[number] / 2 * MAX(clarity, DROWNED_STAKE);
     if (share >= 2 * SMALLEST_GROUP)
-      stake = MAX(stake, FUNCTION_ODDS * stake_of(survey, &part) *
-                             clarity_of(survey, &part, IMPACT_SPEEDUP));
+      stake = MAX(stake, FUNCTION_ODDS * stake_of(survey, &part) * clarity);
     if (survey->has_flows && share >= (few_lines ? SMALLEST_SEGMENT : SMALLEST_GROUP))
       stake = MAX(stake, IMPACT_SPEEDUP * MIN(TAIL_LEVERAGE * share, 1) / 4);
     if (survey->options->guided) stake = was_asked_for(survey, subject) * IMPACT_SPEEDUP;

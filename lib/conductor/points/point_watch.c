@@ -98,6 +98,8 @@ bool edges_measure(const struct stage_point *shared, struct run *run, uint32_t e
       !is_plausible(out->wall_ns) || !is_plausible(out->credit_ns) || !is_plausible(out->cost_ns))
     return false;
   out->credit_ns = MAX(out->credit_ns, 0);
+  uint64_t cycles = closing->cycles - opening->cycles;
+  if (opening->cycles && cycles < NEW_LEADER_CYCLES) out->cycles = (uint32_t)cycles;
   out->worked_ns = g_array_sized_new(FALSE, FALSE, sizeof(duration_ns), run->kinds->len);
   for (guint i = 0; i < MIN(run->kinds->len, STAGE_KINDS); i++) {
     duration_ns worked_ns = (duration_ns)(closing->worked_ns[i] - opening->worked_ns[i]);

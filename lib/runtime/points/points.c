@@ -51,7 +51,7 @@ static struct stage_edge *claim_edge(struct stage_point *point, uint32_t number,
 }
 
 static void stamp_edge(const struct thread *thread, struct stage_point *point, uint64_t visits,
-                       uint64_t cost_ns) {
+                       uint64_t cost_ns, uint64_t cycles) {
   instant_ns now = thread->timeline.seen_ns;
   uint32_t number = atomic_load(&the_stage->experiment.number);
   struct stage_edge *edge = claim_edge(point, number, now);
@@ -59,6 +59,7 @@ static void stamp_edge(const struct thread *thread, struct stage_point *point, u
   atomic_store(&edge->experiment, 0);
   edge->visits = visits;
   edge->cost_ns = cost_ns;
+  edge->cycles = cycles;
   edge->wall_ns = now;
   edge->credit_ns = stage_credit_released(&the_stage->ledger, the_stage->settings.cores);
   edge->visitor_kind = thread->ledger.kind;
@@ -79,13 +80,13 @@ void points_count(const struct thread *thread, uint32_t index, uint64_t visits) 
   struct stage_point *point = &the_stage->points[index];
   if (!points_admit_thread(point->thread)) return;
   stamp_edge(thread, point, ADD(point->visits, visits) + visits,
-             (uint64_t)timeline_virtual_now(thread));
+             (uint64_t)timeline_virtual_now(thread), 0);
 }
 
 /* The conductor reads the work from the edges. Visits only have to grow. */
-void points_stamp_work(const struct thread *thread) {
+void points_stamp_work(const struct thread *thread, uint64_t cycles) {
   stamp_edge(thread, &the_stage->work, (uint64_t)thread->timeline.seen_ns,
-             (uint64_t)timeline_virtual_now(thread));
+             (uint64_t)timeline_virtual_now(thread), cycles);
 }
 
 void points_flush(struct thread *thread) {
@@ -104,7 +105,8 @@ static void count_requests(const struct thread *thread, struct stage_point *poin
   instant_ns now = timeline_virtual_now(thread);
   uint64_t ends = balance_count(point, begun, ended), integral_ns = 0;
   balance_enter(point, begun, ended, now);
-  if (ended && balance_read(point, now, &integral_ns)) stamp_edge(thread, point, ends, integral_ns);
+  if (ended && balance_read(point, now, &integral_ns))
+    stamp_edge(thread, point, ends, integral_ns, 0);
 }
 
 void points_count_request(const struct thread *thread, uint32_t index, bool ends) {
@@ -128,7 +130,7 @@ static void poll_counter(const struct thread *thread, struct stage_point *point)
     count_requests(thread, point, LOAD(point->counted_begins.count) - LOAD(point->begins), ended);
   else if (ended)
     stamp_edge(thread, point, ADD(point->visits, ended) + ended,
-               (uint64_t)timeline_virtual_now(thread));
+               (uint64_t)timeline_virtual_now(thread), 0);
   atomic_store_explicit(&point->poller, 0, memory_order_release);
 }
 

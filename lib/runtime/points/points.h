@@ -24,7 +24,7 @@ static inline void points_add(uint32_t index, uint64_t visits) {
 /* The rest need the thread's guard up. */
 
 /* Stamps an edge of the point `work`, if one is due. */
-void points_stamp_work(const struct thread *thread);
+void points_stamp_work(const struct thread *thread, uint64_t cycles);
 
 /* Hands in the visits gathered so far, before the thread blocks or exits. */
 void points_flush(struct thread *thread);

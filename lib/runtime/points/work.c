@@ -9,7 +9,7 @@ enum { IDLE_PARTS = 20, AWAITED_CYCLES = 3 };
 
 void work_poll(const struct thread *thread) {
   if (thread->timeline.seen_ns >= LOAD(the_stage->cycle.awaited_until_ns))
-    points_stamp_work(thread);
+    points_stamp_work(thread, 0);
 }
 
 void work_after_wait(struct thread *thread, const void *site) {
@@ -22,7 +22,8 @@ void work_after_wait(struct thread *thread, const void *site) {
   timeline->woke_ns = now;
   timeline->woke_cpu_ns = timeline->anchor_cpu_ns;
   uint64_t leader = stage_mix((uintptr_t)site) ^ (uint32_t)thread->tid;
-  if (leader == LOAD(cycle->leader))
+  bool leads = leader == LOAD(cycle->leader);
+  if (leads)
     length_ns = now - LOAD(cycle->began_ns);
   else if (now < LOAD(cycle->awaited_until_ns) || worked_ns < length_ns / IDLE_PARTS)
     return;
@@ -31,5 +32,6 @@ void work_after_wait(struct thread *thread, const void *site) {
   if (length_ns <= LONGEST_CYCLE)
     STORE(cycle->awaited_until_ns,
           ns_max(LOAD(cycle->awaited_until_ns), now + AWAITED_CYCLES * length_ns));
-  points_stamp_work(thread);
+  uint64_t step = leads ? 1 : NEW_LEADER_CYCLES;
+  points_stamp_work(thread, ADD(cycle->count, step) + step);
 }
