@@ -3,6 +3,8 @@
  * forbids, which is never made. */
 #pragma once
 
+#include "common/units.h"
+
 #include <stdint.h>
 #include <sys/syscall.h>
 
@@ -61,6 +63,12 @@ static inline uint64_t system_set_mask(uint64_t mask) {
 }
 
 static inline uint64_t system_block_all(void) { return system_set_mask(~UINT64_C(0)); }
+
+/* A signal ends it early. */
+static inline void system_sleep(duration_ns length_ns) {
+  struct timespec length = ns_to_timespec(length_ns);
+  SYSTEM(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &length, NULL);
+}
 
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 #define EXPORTED __attribute__((visibility("default")))

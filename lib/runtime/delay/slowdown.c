@@ -25,8 +25,7 @@ void slowdown_give(struct thread *thread, enum pause_style style) {
   ledger_vacate(&the_stage->ledger, &thread->ledger);
   thread->pausing = true;
   if (style == PAUSE_ASLEEP && owed_ns > SHORTEST_SLEEP) {
-    struct timespec length = ns_to_timespec(owed_ns);
-    SYSTEM(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &length, NULL);
+    system_sleep(owed_ns);
     struct stretch stretch = timeline_advance(thread, true);
     thread->timeline.blocks++;
     given_ns = stretch.ran_ns + stretch.away_ns;

@@ -211,10 +211,9 @@ duration_ns timeline_owed(struct thread *thread) {
 }
 
 static void pause_by_sleeping(struct thread *thread, duration_ns length_ns) {
-  struct timespec length = ns_to_timespec(length_ns);
   instant_ns before_ns = thread->timeline.seen_ns;
   ledger_vacate(&the_stage->ledger, &thread->ledger);
-  SYSTEM(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &length, NULL);
+  system_sleep(length_ns);
   read_both_clocks(thread);
   thread->timeline.blocks++;
   duration_ns slept_ns = thread->timeline.seen_ns - before_ns;

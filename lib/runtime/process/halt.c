@@ -12,11 +12,6 @@ static _Atomic bool halted;
 
 bool halt_has_come(void) { return halted; }
 
-static void nap(duration_ns length_ns) {
-  struct timespec length = ns_to_timespec(length_ns);
-  SYSTEM(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &length, NULL);
-}
-
 static bool is_in_runtime(struct thread *thread) {
   return thread != current_thread &&
          __atomic_load_n(&thread->guard, __ATOMIC_ACQUIRE) > GUARD_RESTING;
@@ -25,7 +20,7 @@ static bool is_in_runtime(struct thread *thread) {
 void halt_wait_for_threads(void) {
   for (duration_ns waited_ns = 0; waited_ns < PATIENCE && thread_memory_find(is_in_runtime);
        waited_ns += MILLISECOND)
-    nap(MILLISECOND);
+    system_sleep(MILLISECOND);
 }
 
 static bool deactivate(struct thread *thread) {
@@ -46,6 +41,6 @@ void halt_process(void) {
   thread_memory_find(deactivate);
   halt_wait_for_threads();
   thread_memory_find(silence);
-  if (!__libc_single_threaded) nap(SIGNAL_FLIGHT);
+  if (!__libc_single_threaded) system_sleep(SIGNAL_FLIGHT);
   system_set_mask(mask);
 }

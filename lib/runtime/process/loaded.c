@@ -121,10 +121,9 @@ void loaded_init_process(void) {
   system_set_mask(mask);
   const struct stage_experiment *experiment = &the_stage->experiment;
   instant_ns began_ns = clock_now();
-  struct timespec nap = ns_to_timespec(MILLISECOND);
   while (search_is_pending() && !LOAD(experiment->closed) &&
          clock_now() - SEARCH_PATIENCE < ns_min(began_ns, LOAD(experiment->expires_ns)))
-    SYSTEM(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &nap, NULL);
+    system_sleep(MILLISECOND);
 }
 
 static const char *base_name(const char *path) {
@@ -159,10 +158,9 @@ void loaded_before_deletion(const char *path) {
   if (!number) return;
   STORE(the_stage->modules.about_to_go, number);
   instant_ns give_up_ns = clock_now() + OPENING_PATIENCE;
-  struct timespec nap = ns_to_timespec(MILLISECOND);
   while (LOAD(the_stage->modules.about_to_go) == number &&
          clock_now() < ns_min(give_up_ns, LOAD(the_stage->experiment.expires_ns)))
-    SYSTEM(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &nap, NULL);
+    system_sleep(MILLISECOND);
 }
 
 static void forget_modules(void) {

@@ -135,10 +135,9 @@ static void wait_for_whole_profile(void) {
   struct stage_status *status = &the_stage->status;
   uint32_t asked = ADD(status->flushes_asked, 1) + 1;
   instant_ns give_up_ns = clock_now() + FLUSH_PATIENCE;
-  struct timespec nap = ns_to_timespec(MILLISECOND);
   while (LOAD(status->flushes_done) < asked && !LOAD(the_stage->experiment.closed) &&
          clock_now() < ns_min(give_up_ns, LOAD(the_stage->experiment.expires_ns) + SECOND))
-    SYSTEM(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &nap, NULL);
+    system_sleep(MILLISECOND);
 }
 
 __attribute__((destructor)) static void process_finish(void) {

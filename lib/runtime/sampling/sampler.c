@@ -142,8 +142,7 @@ bool sampler_give_up_a_timer(void) {
   static _Atomic instant_ns in_flight_until_ns;
   if (gave) STORE(in_flight_until_ns, clock_now() + SIGNAL_FLIGHT);
   if (gave || clock_now() > LOAD(in_flight_until_ns)) return gave;
-  struct timespec nap = ns_to_timespec(MILLISECOND);
-  SYSTEM(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &nap, NULL);
+  system_sleep(MILLISECOND);
   return true;
 }
 
