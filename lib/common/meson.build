@@ -3,6 +3,7 @@ common_sources = files(
   'channel.c',
   'demangle.c',
   'function_name.c',
+  'mappings.c',
   'point_spec.c',
   'run_options.c',
   'sandbox.c',

@@ -7,6 +7,7 @@ conductor_sources += files(
   'intake.c',
   'kernel_places.c',
   'module_file.c',
+  'module_paths.c',
   'kinds.c',
   'places.c',
   'recorder.c',
