@@ -61,6 +61,10 @@ _status_, a _message_ and a _cure_ (null if it is "ok").
 *libraries*
 	Shown only if a library that it needs is missing.
 
+*runtime*
+	Shown only for an interpreter or a JIT, or a script for one: time can be given
+	to the lines of the code that it runs.
+
 *lines*
 	It has line information, or a debug file of the same build has. A program
 	without any is only a warning if one of its libraries has some. No debuginfod

@@ -15,8 +15,8 @@ Lists functions, lines or threads by their share of sampled time. _PROFILE_ is
 
 *Self* is time in the function or line itself, and *+/-* is half the width of
 its 95% interval. *Inclusive* adds what it calls, and counts recursion once.
-*Gain* is the time saved at a point if the line took half its time. A function
-shows the gain of its best line, unless it was tested whole.
+*Gain* is the time saved at a point if the code took half its time. A function's
+gain includes its callees, unless *Where* names one line.
 
 Inlined functions have rows of their own. Kernel time is marked *[kernel]*.
 

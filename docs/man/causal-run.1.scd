@@ -26,11 +26,12 @@ prediction says why.
 # OPTIONS
 
 _POINT_ is _FUNCTION_, _FILE_:_LINE_, *latency:*_FUNCTION_, *call:*_NAME_,
-*usdt:*[_PROVIDER_:]_NAME_ or *requests*[:_PORT_]. Limit it by appending
+*usdt:*[_PROVIDER_:]_NAME_ or *requests*[:_PORT_|:*unix*]. Limit any but the last
+by appending
 *@program=*_NAME_, *@thread=*_NAME_ or *@caller=*_FUNCTION_.
 
-*--progress*, *--fixed-line*, *--fixed-function*, the scopes and *--source-map*
-may be repeated. _FILE_ in a line is any trailing part of its path; a scope's
+*--progress*, *--fixed-line*, *--fixed-function*, *--faster*, the scopes and
+*--source-map* may be repeated. _FILE_ in a line is any trailing part of its path; a scope's
 pattern matches a whole path. Each launch of *-n* gets the same standard input,
 unless that is a terminal, and the first to fail is the last. *--duration* and
 *--until-settled* send SIGTERM to the program and its descendants, and SIGKILL

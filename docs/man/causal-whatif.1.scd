@@ -28,6 +28,7 @@ _FUNCTION_
 	A kind of thread, as the report names it.
 
 *everything*
+	All the program's code.
 
 # OPTIONS
 

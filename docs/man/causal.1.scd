@@ -14,13 +14,14 @@ causal - predict what making each line of a program faster would gain
 
 # DESCRIPTION
 
-*causal* runs experiments on a live program. In each, it makes one line seem
-faster by pausing every other thread and process while that line runs, and it
+*causal* runs experiments on a live program. In each, it makes some code seem
+faster by pausing every other thread and process while that code runs, and it
 measures the effect on a _point_: a place that marks a finished unit of work, or
 the beginning and end of a request. The report ranks lines by the predicted
 _program speedup_, the share of time or latency that would be saved.
 
-The program must be dynamically linked, and built with *-g*.
+The program must be dynamically linked, and native code built with *-g*. Python,
+Node, Java and Go programs get their own lines too.
 
 # COMMANDS
 
@@ -77,6 +78,9 @@ rebuilding, see *--progress* in *causal-run*(1).
 *CAUSAL_BEGIN*(_name_), *CAUSAL_END*(_name_)
 	A request begins, or ends. The two may be in different threads or processes.
 
+*CAUSAL_FLOW_BEGIN*(_name_) and its relatives
+	Follow one request through asynchronous code; see *causal-flows*(1).
+
 *CAUSAL_WAIT_BEGIN*(), *CAUSAL_WAIT_END*(), *CAUSAL_WAKE*()
 	Mark a hand-made wait, such as a spin loop, and the store that is about to
 	end one.
@@ -100,7 +104,7 @@ _profile.causal_
 
 # EXAMPLE
 
-Put *CAUSAL_PROGRESS;* where a unit of work ends, then:
+A batch program or a server needs no point:
 
 ```
 cc -O2 -g -pthread app.c -o app
