@@ -77,7 +77,8 @@ _status_, a _message_ and a _cure_ (null if it is "ok").
 	Shown only if the compiler recorded its options, and nothing was optimised.
 
 *points*
-	It was built with <causal.h> or <coz.h>.
+	It was built with <causal.h> or <coz.h>. Otherwise a run measures its requests
+	or its work.
 
 # ENVIRONMENT
 
