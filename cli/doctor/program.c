@@ -150,10 +150,9 @@ static void check_points(GArray *diagnoses, const GPtrArray *binaries) {
              header);
     return;
   }
-  diagnose(diagnoses, "points", HEALTH_WARNING,
-           "The program has no progress point, and a prediction needs one.\n"
-           "Put CAUSAL_PROGRESS from <causal.h> where a unit of work ends, or give `causal run` "
-           "--progress FUNCTION or --end-to-end.");
+  diagnose(diagnoses, "points", HEALTH_OK,
+           "The program marks no point, so a run measures its requests, or else its work. For "
+           "another measure, use CAUSAL_PROGRESS from <causal.h>, or --progress FUNCTION.");
 }
 
 void doctor_check_program(GArray *diagnoses, const char *name) {

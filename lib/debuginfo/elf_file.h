@@ -8,7 +8,7 @@
 
 struct elf_file {
   Elf *elf;
-  struct mapping mapping;
+  struct mapped_file mapping;
   GPtrArray *buffers; /* sections that we decompressed */
   int descriptor;     /* or -1 */
   char *path;         /* with symbolic links resolved */

@@ -33,7 +33,7 @@ static void set_up(void) {
               NULL);
 }
 
-Elf *mapping_begin(struct mapping *mapping, int descriptor, bool copy) {
+Elf *mapping_begin(struct mapped_file *mapping, int descriptor, bool copy) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, set_up);
   size_t size = (size_t)mapping->status.st_size;
@@ -46,12 +46,12 @@ Elf *mapping_begin(struct mapping *mapping, int descriptor, bool copy) {
   return elf;
 }
 
-void mapping_end(struct mapping *mapping, Elf *elf) {
+void mapping_end(struct mapped_file *mapping, Elf *elf) {
   elf_end(elf);
   copied_bytes -= mapping->copied_bytes;
 }
 
-bool mapping_has_changed(const struct mapping *mapping, const char *path) {
+bool mapping_has_changed(const struct mapped_file *mapping, const char *path) {
   const struct stat *then = &mapping->status;
   struct stat now;
   return !mapping->copied_bytes && stat(path, &now) == 0 && now.st_dev == then->st_dev &&
@@ -60,7 +60,7 @@ bool mapping_has_changed(const struct mapping *mapping, const char *path) {
           ns_from_timespec(now.st_mtim) != ns_from_timespec(then->st_mtim));
 }
 
-void mapping_release_pages(const struct mapping *mapping, Elf *elf) {
+void mapping_release_pages(const struct mapped_file *mapping, Elf *elf) {
   size_t size = 0;
   GElf_Ehdr header;
   if (mapping->copied_bytes || !gelf_getehdr(elf, &header)) return;

@@ -15,7 +15,11 @@ enum requests_wish {
 };
 
 /* Why one turn may be more than one request. */
-enum requests_sign { SIGN_PIPELINED = 1 << 0, SIGN_HTTP2 = 1 << 1, SIGN_HTTP2_OFFERED = 1 << 2 };
+enum requests_batching {
+  BATCHING_PIPELINED = 1 << 0,
+  BATCHING_HTTP2 = 1 << 1,
+  BATCHING_HTTP2_OFFERED = 1 << 2
+};
 
 struct port_set {
   _Atomic uint8_t bits[STAGE_PORTS / 8];
@@ -25,7 +29,7 @@ struct stage_requests {
   alignas(CACHE_LINE) _Atomic uint32_t serving; /* some socket may be one to count */
   _Atomic uint32_t wish;                        /* enum requests_wish */
   _Atomic uint32_t point;                       /* plus one; 0 until it is made */
-  _Atomic uint32_t signs;                       /* of enum requests_sign */
+  _Atomic uint32_t batching;                    /* of enum requests_batching */
   _Atomic uint32_t uncounted; /* connections whose descriptors were too high to follow */
   _Atomic uint32_t held;      /* replies made before the point was */
   _Atomic duration_ns held_ns[STAGE_HELD_REQUESTS]; /* their latencies, plus one, until counted */

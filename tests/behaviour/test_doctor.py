@@ -52,6 +52,11 @@ def test_trial_finds_what_no_other_check_does(causal):
     assert "`ulimit -f`" in examine(causal, status=1, preexec_fn=limit)["trial"]
 
 
+def test_a_program_needs_no_point(causal):
+    found = examine(causal, build(causal.folder, "gcc -O2 -g"))["points"]
+    assert found.startswith("ok") and "its work" in found and "CAUSAL_PROGRESS" in found
+
+
 def test_healthy_program_is_not_run(causal):
     binary = build(causal.folder, f"gcc -O2 -g -include {causal.root}/include/causal.h")
     checks = examine(causal, "app", env={"PATH": f"/nowhere:{causal.folder}"})
@@ -61,7 +66,6 @@ def test_healthy_program_is_not_run(causal):
 
 
 @pytest.mark.parametrize("flags, check, words", [
-    ("-O2 -g", "points", "CAUSAL_PROGRESS"),
     ("-O2 -g -O0", "optimisation", "-O2 -g"),
     (f"-O2 -g -fdebug-prefix-map={SOURCES}=/gone", "sources", "2 of 2 source files"),
 ])

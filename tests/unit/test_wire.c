@@ -17,14 +17,14 @@ static void add_record(GByteArray *stream, uint8_t type, uint16_t length) {
 static bool send_in_pieces(struct wire *wire, GRand *random, uint8_t type, uint16_t length) {
   g_autoptr(GByteArray) stream = g_byte_array_new();
   add_record(stream, type, length);
-  uint32_t signs = 0;
+  uint32_t batching = 0;
   bool request = false;
   for (guint at = 0, size = 0; at < stream->len; at += size) {
     guint wanted = (guint)g_rand_int_range(random, wire->is_tls ? 1 : 2, 9);
     size = MIN(wanted, stream->len - at);
-    request |= wire_follow(wire, stream->data + at, size, true, &signs);
+    request |= wire_follow(wire, stream->data + at, size, true, &batching);
   }
-  ck_assert_uint_eq(signs, 0);
+  ck_assert_uint_eq(batching, 0);
   return request;
 }
 
@@ -47,11 +47,11 @@ START_TEST(noise_is_read_within_its_bounds) {
   g_autoptr(GRand) random = g_rand_new_with_seed(14);
   for (int round = 0; round < 2000; round++) {
     struct wire wire = {0};
-    uint32_t signs = 0;
+    uint32_t batching = 0;
     size_t size = (size_t)g_rand_int_range(random, 1, 40);
     g_autofree uint8_t *bytes = g_malloc(size);
     for (size_t i = 0; i < size; i++) bytes[i] = "\26\3\0\2\27\n"[g_rand_int_range(random, 0, 6)];
-    bool request = wire_follow(&wire, bytes, size, true, &signs);
+    bool request = wire_follow(&wire, bytes, size, true, &batching);
     ck_assert(request || wire.is_tls);
     ck_assert(!wire_repeats(bytes, size) || size >= 8);
   }

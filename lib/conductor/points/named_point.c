@@ -72,8 +72,9 @@ bool site_batch_add_point(struct site_batch *batch, struct named_point *point) {
         LINE_HAS_NO_CODE)
       point->nearest_line = nearest;
   } else if (debuginfo_find_function(batch->info, point->spec.subject, entries)) {
-    g_autofree char *doubt = debuginfo_explain_entries(batch->info, point->spec.subject, entries);
-    if (doubt) note_add(batch->run, entries->len ? "point-inexact" : "no-point-entry", "%s", doubt);
+    g_autofree char *caveat = debuginfo_explain_entries(batch->info, point->spec.subject, entries);
+    if (caveat)
+      note_add(batch->run, entries->len ? "point-inexact" : "no-point-entry", "%s", caveat);
     found = true;
   }
   for (guint i = 0; i < entries->len; i++)

@@ -59,15 +59,15 @@ static int name_ports(const struct port_set *ports, GString *names) {
   return count;
 }
 
-static void note_signs(uint32_t signs, struct run *run) {
+static void note_batching(uint32_t batching, struct run *run) {
   static const char cure[] =
       "A turn from reading to replying counts as one request, so the count may be too low. Gains "
       "hold while turns keep their size; for an exact count, give --progress FUNCTION.";
-  if (signs & SIGN_PIPELINED)
+  if (batching & BATCHING_PIPELINED)
     note_add(run, "requests-pipelined", "Clients seem to pipeline their requests. %s", cure);
-  if (signs & SIGN_HTTP2)
+  if (batching & BATCHING_HTTP2)
     note_add(run, "requests-multiplexed", "Clients multiplex their requests over HTTP/2. %s", cure);
-  else if (signs & SIGN_HTTP2_OFFERED)
+  else if (batching & BATCHING_HTTP2_OFFERED)
     note_add(run, "requests-multiplexed",
              "Clients offer HTTP/2 over TLS, so requests may be multiplexed. %s", cure);
 }
@@ -91,7 +91,7 @@ static void explain_no_requests(const struct stage_requests *requests,
 void requests_advise(const struct stage_requests *requests, const struct run_options *options,
                      struct run *run, bool last) {
   bool counts = LOAD(requests->point);
-  if (counts) note_signs(LOAD(requests->signs), run);
+  if (counts) note_batching(LOAD(requests->batching), run);
   if (!last) return;
   if (!counts && options->wants_requests) explain_no_requests(requests, options, run);
   g_autoptr(GString) names = g_string_new(NULL);

@@ -167,10 +167,7 @@ bool sites_forget(void) {
   return true;
 }
 
-static void nap(void) {
-  struct timespec length = ns_to_timespec(100 * MICROSECOND);
-  SYSTEM(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &length, NULL);
-}
+static void nap(void) { system_sleep(100 * MICROSECOND); }
 
 /* This very thread may be the one that is unloading, so the wait has a limit. */
 static void leave_last_stage(void) {

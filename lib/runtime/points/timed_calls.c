@@ -29,9 +29,8 @@ static _Atomic uint64_t *asked_slot(uint64_t key) {
 }
 
 static void wait_for_answer(uint32_t index) {
-  struct timespec nap = ns_to_timespec(NAP);
   while (atomic_load(&the_stage->sites.returns_answered) <= index && ADD(waited_ns, NAP) < PATIENCE)
-    SYSTEM(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &nap, NULL);
+    system_sleep(NAP);
 }
 
 /* False if the return will not be seen. */

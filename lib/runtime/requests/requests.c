@@ -10,9 +10,9 @@
 /* Looking for a second request in a read costs about a nanosecond a byte. */
 enum { TURNS_PER_ROUND = 128, SEARCHES_PER_ROUND = 3, SEARCHES_REMEMBERED = 32 };
 
-static void note_signs(uint32_t signs) {
-  _Atomic uint32_t *known = &the_stage->requests.signs;
-  if (UNLIKELY(signs) && signs & ~LOAD(*known)) atomic_fetch_or(known, signs);
+static void note_batching(uint32_t batching) {
+  _Atomic uint32_t *known = &the_stage->requests.batching;
+  if (UNLIKELY(batching) && batching & ~LOAD(*known)) atomic_fetch_or(known, batching);
 }
 
 /* One sighting says little: a load tool may open with a batch of settings, as Redis's does. */
@@ -44,18 +44,18 @@ void requests_read(int descriptor, const struct iovec *parts, size_t size, const
   struct connection *connection = thread_if_free() ? connection_find(descriptor) : NULL;
   if (!connection) return;
   bool idle = !LOAD(connection->asked_ns), has_request = false;
-  uint32_t signs = 0;
+  uint32_t batching = 0;
   for (size_t left = size; left; parts++) {
     size_t length = parts->iov_len < left ? parts->iov_len : left;
     if (!length) continue;
     bool opens = idle && left == size;
-    has_request |= wire_follow(&connection->wire, parts->iov_base, length, opens, &signs);
+    has_request |= wire_follow(&connection->wire, parts->iov_base, length, opens, &batching);
     if (opens && is_due_for_search(connection) &&
         pipelines_again(wire_repeats(parts->iov_base, length)))
-      signs |= SIGN_PIPELINED;
+      batching |= BATCHING_PIPELINED;
     left -= length;
   }
-  note_signs(signs);
+  note_batching(batching);
   if (idle && has_request) begin_request(connection, site);
 }
 

@@ -60,12 +60,13 @@ static bool offers_http2(const uint8_t *bytes, size_t size) {
   return false;
 }
 
-static void judge_opening(struct wire *wire, const uint8_t *bytes, size_t size, uint32_t *signs) {
+static void judge_opening(struct wire *wire, const uint8_t *bytes, size_t size,
+                          uint32_t *batching) {
   static const char preface[] = "PRI * HTTP/2";
   wire->openings++;
   wire->is_tls = size > 1 && bytes[0] == HANDSHAKE && is_record_header(bytes);
   if (size >= sizeof preface - 1 && same_bytes(bytes, preface, sizeof preface - 1))
-    *signs |= SIGN_HTTP2;
+    *batching |= BATCHING_HTTP2;
 }
 
 static bool is_caselessly(const uint8_t *bytes, const char *lower, size_t size) {
@@ -87,11 +88,11 @@ static bool asks_to_continue(const uint8_t *bytes, size_t size) {
 }
 
 bool wire_follow(struct wire *wire, const uint8_t *bytes, size_t size, bool opens_turn,
-                 uint32_t *signs) {
+                 uint32_t *batching) {
   if (!wire->is_tls && opens_turn && wire->openings <= LAST_TURN_TO_START_TLS)
-    judge_opening(wire, bytes, size, signs);
+    judge_opening(wire, bytes, size, batching);
   if (!wire->is_tls) return !opens_turn || !asks_to_continue(bytes, size);
-  if (!wire->shook_hands && offers_http2(bytes, size)) *signs |= SIGN_HTTP2_OFFERED;
+  if (!wire->shook_hands && offers_http2(bytes, size)) *batching |= BATCHING_HTTP2_OFFERED;
   return follow_records(wire, bytes, size);
 }
 

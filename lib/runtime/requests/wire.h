@@ -18,9 +18,9 @@ struct wire {
 
 /* Follows the next bytes, of which there is at least one. Returns whether they hold any of a
  * request, and not only a TLS handshake or alert, or a plea to send one. `opens_turn` says that no
- * request is waiting. Adds to `signs`, of enum requests_sign. */
+ * request is waiting. Adds to `batching`, of enum requests_batching. */
 bool wire_follow(struct wire *wire, const uint8_t *bytes, size_t size, bool opens_turn,
-                 uint32_t *signs);
+                 uint32_t *batching);
 
 /* Whether the opening bytes of a request come again, as they do if a second follows it. */
 bool wire_repeats(const uint8_t *bytes, size_t size);
