@@ -3,7 +3,7 @@
 #include "analysis/hotspots/hotspots.h"
 #include "annotate/view.h"
 #include "common/function_name.h"
-#include "debuginfo/scope.h"
+#include "debuginfo/scope/scope.h"
 #include "output/choices.h"
 
 bool subject_covers(struct annotated_code subject, const char *function, const char *file) {

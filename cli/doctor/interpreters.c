@@ -2,7 +2,7 @@
 #include "doctor/checks.h"
 
 #include "debuginfo/debuginfo.h"
-#include "debuginfo/interpreters.h"
+#include "debuginfo/scope/interpreters.h"
 #include "stage/languages.h"
 
 #include <stdio.h>

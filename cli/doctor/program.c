@@ -3,8 +3,8 @@
 #include "doctor/checks.h"
 
 #include "debuginfo/debuginfo.h"
-#include "debuginfo/elf_file.h"
-#include "debuginfo/scope.h"
+#include "debuginfo/files/elf_file.h"
+#include "debuginfo/scope/scope.h"
 
 #include <dlfcn.h>
 #include <sys/auxv.h>

@@ -1,4 +1,4 @@
-/* A flow report as JSON. docs/flows.md describes the fields. */
+/* A flow report as JSON. */
 #pragma once
 
 #include "analysis/flows/chains.h"

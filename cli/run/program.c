@@ -1,7 +1,7 @@
 #include "run/program.h"
 
 #include "common/error.h"
-#include "debuginfo/elf_file.h"
+#include "debuginfo/files/elf_file.h"
 
 #include <sys/prctl.h>
 #include <sys/stat.h>

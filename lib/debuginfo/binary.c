@@ -1,9 +1,9 @@
 #include "debuginfo/binary.h"
 
-#include "debuginfo/compression.h"
-#include "debuginfo/debug_file.h"
-#include "debuginfo/download.h"
-#include "debuginfo/twins.h"
+#include "debuginfo/dwarf/twins.h"
+#include "debuginfo/files/compression.h"
+#include "debuginfo/files/debug_file.h"
+#include "debuginfo/files/download.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>

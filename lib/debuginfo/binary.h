@@ -2,8 +2,8 @@
 #pragma once
 
 #include "debuginfo/debuginfo.h"
-#include "debuginfo/symbols.h"
-#include "debuginfo/unit.h"
+#include "debuginfo/dwarf/unit.h"
+#include "debuginfo/files/symbols.h"
 
 struct debuginfo {
   GRecMutex lock;

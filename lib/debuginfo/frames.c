@@ -1,10 +1,10 @@
 /* From an address to source. */
 #include "debuginfo/binary.h"
-#include "debuginfo/die_names.h"
+#include "debuginfo/dwarf/die_names.h"
+#include "debuginfo/dwarf/twins.h"
 #include "debuginfo/names.h"
-#include "debuginfo/regions.h"
+#include "debuginfo/search/regions.h"
 #include "debuginfo/shared_code.h"
-#include "debuginfo/twins.h"
 
 static const char *outermost_name(struct debuginfo *info, struct unit *unit, struct body *body,
                                   uint64_t address) {

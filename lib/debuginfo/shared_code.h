@@ -1,7 +1,7 @@
 /* Code that several functions share, since the linker or the compiler kept one copy for all. */
 #pragma once
 
-#include "debuginfo/symbols.h"
+#include "debuginfo/files/symbols.h"
 
 /* `function`, with the other functions that begin where `symbol` does, in the form that
  * common/function_name.h reads. A new string; NULL if there are no others. */

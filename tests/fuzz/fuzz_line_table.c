@@ -1,5 +1,5 @@
 /* Decodes any bytes as a DWARF line program, and looks up every row that comes of it. */
-#include "debuginfo/line_table.h"
+#include "debuginfo/dwarf/line_table.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct bytes input = {data, size};

@@ -1,8 +1,8 @@
+#include "debuginfo/files/range_map.h"
 #include "debuginfo/kernel.h"
 #include "debuginfo/names.h"
-#include "debuginfo/range_map.h"
-#include "debuginfo/scope.h"
-#include "debuginfo/source_path.h"
+#include "debuginfo/scope/scope.h"
+#include "debuginfo/scope/source_path.h"
 #include "unit.h"
 
 #include <glib/gstdio.h>

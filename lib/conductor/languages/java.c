@@ -1,8 +1,8 @@
 /* A class names its source only as "package/File.java", so that is sought in the folders around the
  * program. The JDK is a library, and once some source is found, so is every class without any. */
 #include "conductor/languages/process.h"
-#include "debuginfo/scope.h"
-#include "debuginfo/source_path.h"
+#include "debuginfo/scope/scope.h"
+#include "debuginfo/scope/source_path.h"
 
 enum { MOST_ENTRIES_SEARCHED = 20000 };
 

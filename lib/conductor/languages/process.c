@@ -1,6 +1,6 @@
 #include "conductor/languages/process.h"
 
-#include "debuginfo/source_path.h"
+#include "debuginfo/scope/source_path.h"
 
 char **process_command_once(struct language_memory *memory, int pid) {
   if (!g_hash_table_add(memory->processes, GINT_TO_POINTER(pid))) return NULL;

@@ -1,7 +1,7 @@
 /* The standard library and installed packages are libraries, except for the package that is itself
  * the program: the one named by -m, or those that an installed command imports. */
 #include "conductor/languages/process.h"
-#include "debuginfo/packages.h"
+#include "debuginfo/scope/packages.h"
 
 static void add_name(struct language_memory *memory, const char *module) {
   g_hash_table_add(memory->names, g_strndup(module, strcspn(module, ".")));

@@ -3,7 +3,7 @@
 #include "analysis/predict/warnings.h"
 #include "conductor/messages/notes.h"
 #include "conductor/stage_file.h"
-#include "debuginfo/interpreters.h"
+#include "debuginfo/scope/interpreters.h"
 
 /* A script that only starts the real program stays below these. */
 enum { FEWEST_SAMPLES = 25, SMALLEST_PERCENT = 10 };

@@ -6,7 +6,7 @@
 #include "conductor/messages/notes.h"
 #include "conductor/messages/place_advice.h"
 #include "conductor/points/requests.h"
-#include "debuginfo/scope.h"
+#include "debuginfo/scope/scope.h"
 
 /* By then a program has loaded its libraries, and a script has started its program. */
 enum { ENOUGH_SAMPLES = 200 };

@@ -4,7 +4,7 @@
 #include "conductor/messages/notes.h"
 #include "conductor/patch/detours.h"
 #include "conductor/points/probes.h"
-#include "debuginfo/similar.h"
+#include "debuginfo/search/similar.h"
 
 /* By then a script has started its program, and that has loaded its libraries. */
 #define LONG_UNFOUND (3 * SECOND)

@@ -2,7 +2,7 @@
 
 #include "common/function_name.h"
 #include "conductor/messages/notes.h"
-#include "debuginfo/scope.h"
+#include "debuginfo/scope/scope.h"
 
 /* Percentages of the time on the CPU, below which a fault is not worth a warning. */
 #define NOTABLE 1.0

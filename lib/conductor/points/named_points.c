@@ -1,7 +1,7 @@
 #include "conductor/points/named_points.h"
 
 #include "conductor/stage_file.h"
-#include "debuginfo/scope.h"
+#include "debuginfo/scope/scope.h"
 
 #define NEXT_QUESTION (500 * MICROSECOND)
 enum { MOST_ANSWERS_IN_A_ROW = 64 };

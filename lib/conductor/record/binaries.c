@@ -1,7 +1,7 @@
 #include "conductor/record/binaries.h"
 
 #include "conductor/record/module_file.h"
-#include "debuginfo/scope.h"
+#include "debuginfo/scope/scope.h"
 
 /* Samples wait this long for a debug file. Then they go on without lines until it comes. */
 #define DOWNLOAD_PATIENCE (2 * SECOND)

@@ -2,7 +2,7 @@
 
 #include "common/error.h"
 #include "conductor/record/module_paths.h"
-#include "debuginfo/elf_file.h"
+#include "debuginfo/files/elf_file.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
 #include "conductor/record/places.h"
 
-#include "debuginfo/interpreters.h"
-#include "debuginfo/scope.h"
+#include "debuginfo/scope/interpreters.h"
+#include "debuginfo/scope/scope.h"
 
 enum { MOST_PLACES = 1 << 18, DEEPEST_INLINING = 64, BATCH_READINGS = 64 };
 

@@ -3,7 +3,7 @@
 #include "analysis/predict/contexts.h"
 #include "common/function_name.h"
 #include "common/numbering.h"
-#include "debuginfo/scope.h"
+#include "debuginfo/scope/scope.h"
 
 struct targets *targets_new(struct binaries *binaries, struct sources *sources) {
   struct targets *targets = g_new(struct targets, 1);
