@@ -93,6 +93,19 @@ void print_gain_legend(const struct point_prediction *point, const char *additio
   terminal_print_wrapped("Gain: ", STYLE_BOLD, legend);
 }
 
+const char *method_text(enum method method) {
+  return method == METHOD_VIRTUAL ? "virtual speedups" : "real slowdowns";
+}
+
+const char *doubt_in_full(const struct predictions *predictions, enum doubt doubt) {
+  for (guint i = 0; i < predictions->warnings->len; i++)
+    if (g_str_has_prefix(predictions->warnings->pdata[i], doubt_text(doubt)))
+      return predictions->warnings->pdata[i];
+  return doubt_text(doubt);
+}
+
+bool warning_is_result(const char *warning) { return g_str_has_prefix(warning, "The run tested "); }
+
 void add_prediction_warnings(GPtrArray *warnings, const GPtrArray *runs,
                              const struct predictions *predictions) {
   if (!has_recorded_run(runs)) return; /* nobody expects gains of imported stacks */

@@ -48,6 +48,15 @@ void table_gain_cell(struct table *table, const struct line_prediction *predicti
 /* Says what the Gain column means for `point`. */
 void print_gain_legend(const struct point_prediction *point, const char *addition);
 
+/* "virtual speedups" or "real slowdowns". */
+const char *method_text(enum method method);
+
+/* A doubt's cause and cure, with its place if the predictions know it. Borrowed. */
+const char *doubt_in_full(const struct predictions *predictions, enum doubt doubt);
+
+/* Whether one of the predictions' warnings is in fact the result of `causal run --faster`. */
+bool warning_is_result(const char *warning);
+
 /* Adds to `warnings` (of char *) those of `predictions`, if `causal run` made any of the runs. */
 void add_prediction_warnings(GPtrArray *warnings, const GPtrArray *runs,
                              const struct predictions *predictions);

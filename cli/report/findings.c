@@ -32,7 +32,8 @@ static guint print_best(FILE *stream, const struct report *report,
     doubts |= line->doubts;
   }
   for (int bit = 0; bit < DOUBT_COUNT; bit++)
-    if (doubts >> bit & 1) print_indented(stream, g_strdup(doubt_text(1 << bit)));
+    if (doubts >> bit & 1)
+      print_indented(stream, g_strdup(doubt_in_full(report->predictions, 1 << bit)));
   if (!point->settled) print_indented(stream, sentence_for_settling(point));
   g_autoptr(GPtrArray) warnings = report_warnings_beyond(report, doubts);
   return warnings->len;

@@ -80,7 +80,7 @@ static void put_curve(GString *row, const GArray *curve) {
   g_string_append_c(row, ']');
 }
 
-static void put_doubts(GString *row, uint32_t doubts) {
+static void put_doubts(GString *row, const struct report *report, uint32_t doubts) {
   static const char *const codes[] = {"spinning", "unseen-waits", "paced", "outside",
                                       "io-uring", "contention",   "load"};
   G_STATIC_ASSERT(G_N_ELEMENTS(codes) == DOUBT_COUNT);
@@ -89,7 +89,7 @@ static void put_doubts(GString *row, uint32_t doubts) {
     if (!(doubts >> bit & 1)) continue;
     put_raw(row, NULL, "{");
     put_text(row, "code", codes[bit]);
-    put_text(row, "text", doubt_text(1 << bit));
+    put_text(row, "text", doubt_in_full(report->predictions, 1 << bit));
     g_string_append_c(row, '}');
   }
   g_string_append_c(row, ']');
@@ -155,7 +155,7 @@ static void put_line(GString *row, const struct report *report,
   put_figure(row, "criticality", line->criticality);
   put_text(row, "verdict", verdict_text(line->verdict));
   put_text(row, "summary", summary);
-  put_doubts(row, line->doubts);
+  put_doubts(row, report, line->doubts);
   put_curve(row, line->curve);
   put_callers(row, report, line);
   g_string_append_c(row, '}');

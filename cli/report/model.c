@@ -141,6 +141,19 @@ static GArray *asked_speedups(const GPtrArray *runs) {
   return g_array_append_vals(g_array_set_size(speedups, 0), &(uint32_t){IMPACT_SPEEDUP}, 1);
 }
 
+/* With no line to rank, what `causal run --faster` found is the answer. */
+static char *take_results(GPtrArray *warnings) {
+  GString *results = g_string_new(NULL);
+  for (guint i = 0; i < warnings->len;)
+    if (warning_is_result(warnings->pdata[i])) {
+      g_autofree char *result = g_ptr_array_steal_index(warnings, i);
+      g_string_append_printf(results, "%s%s", results->len ? " " : "", result);
+    } else {
+      i++;
+    }
+  return g_string_free(results, !results->len);
+}
+
 void report_init(struct report *report, const struct input *input, struct report_options options) {
   enum metric metric = options.metric;
   *report = (struct report){.input = input,
@@ -161,9 +174,11 @@ void report_init(struct report *report, const struct input *input, struct report
   g_ptr_array_extend(report->warnings, report->predictions->warnings, copy_text, NULL);
   for (guint i = 0; i < input->runs->len; i++) index_tails(report->tails, input->runs->pdata[i]);
   if (metric != METRIC_MEAN) check_percentiles(report);
+  if (!report_leading_point(report)) report->tested_changes = take_results(report->warnings);
 }
 
 void report_finish(struct report *report) {
+  g_free(report->tested_changes);
   g_hash_table_unref(report->tails);
   g_hash_table_unref(report->passing);
   thread_summary_finish(&report->threads);
@@ -189,7 +204,8 @@ GPtrArray *report_warnings_beyond(const struct report *report, uint32_t doubts) 
   for (guint i = 0; i < report->warnings->len; i++) {
     bool repeats = false;
     for (int bit = 0; bit < DOUBT_COUNT; bit++)
-      repeats |= doubts >> bit & 1 && !strcmp(report->warnings->pdata[i], doubt_text(1 << bit));
+      repeats |= doubts >> bit & 1 &&
+                 !strcmp(report->warnings->pdata[i], doubt_in_full(report->predictions, 1 << bit));
     if (!repeats) g_ptr_array_add(warnings, report->warnings->pdata[i]);
   }
   return warnings;
@@ -236,10 +252,6 @@ const struct line_prediction *report_best(const struct report *report, const GAr
       return figure;
   }
   return NULL;
-}
-
-const char *method_text(enum method method) {
-  return method == METHOD_VIRTUAL ? "virtual speedups" : "real slowdowns";
 }
 
 bool report_folds(const struct report *report, const struct line_prediction *line) {

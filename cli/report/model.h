@@ -24,10 +24,11 @@ struct report {
   struct overview *overview;
   struct thread_summary threads;
   struct ranges *ranges;
-  GArray *speedups;    /* of uint32_t, rising: those to show, which the user may have asked for */
-  GPtrArray *points;   /* of struct point_prediction *: those to show */
-  GPtrArray *warnings; /* of char *: the input's, then the predictions' */
-  GHashTable *tails;   /* each trailing part of a source path, to that path, or "" if several */
+  GArray *speedups;     /* of uint32_t, rising: those to show, which the user may have asked for */
+  GPtrArray *points;    /* of struct point_prediction *: those to show */
+  GPtrArray *warnings;  /* of char *: the input's, then the predictions' */
+  GHashTable *tails;    /* each trailing part of a source path, to that path, or "" if several */
+  char *tested_changes; /* what `causal run --faster` found, if no line has a figure; or NULL */
 };
 
 enum { METRIC_COUNT = METRIC_P99 + 1, DOUBT_COUNT = 7, CHAINS_PER_LINE = 3 };
@@ -67,9 +68,6 @@ struct estimate report_saving(const struct point_prediction *point,
  * folded; or NULL. */
 const struct line_prediction *report_best(const struct report *report, const GArray *figures,
                                           enum target_kind kind);
-
-/* "virtual speedups" or "real slowdowns". */
-const char *method_text(enum method method);
 
 /* Whether it is a function that a ranking leaves out, since it only passes through. */
 bool report_folds(const struct report *report, const struct line_prediction *line);

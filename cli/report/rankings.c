@@ -32,7 +32,7 @@ static void print_doubts(const struct rankings *rankings) {
     g_autofree char *mark = g_strdup_printf("[%c] ", doubt_letter(bit, doubts));
     if (rankings->doubts >> bit & 1)
       terminal_print_wrapped(doubts >> bit & 1 ? mark : "In doubt: ", STYLE_WARNING,
-                             doubt_text(1 << bit));
+                             doubt_in_full(rankings->report->predictions, 1 << bit));
   }
 }
 

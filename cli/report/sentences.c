@@ -118,7 +118,8 @@ char *sentence_for_point(const struct report *report, const struct point_predict
 
 char *sentence_for_report(const struct report *report) {
   const struct point_prediction *point = report_leading_point(report);
-  return point ? sentence_for_point(report, point) : g_strdup("There are no predictions.");
+  if (point) return sentence_for_point(report, point);
+  return text_printable(report->tested_changes ?: "There are no predictions.");
 }
 
 char *sentence_for_settling(const struct point_prediction *point) {

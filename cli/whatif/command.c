@@ -1,8 +1,10 @@
 /* causal whatif: predicts several changes together, from a saved profile. */
 #include "commands.h"
 #include "output/choices.h"
+#include "output/figures.h"
 #include "output/terminal.h"
 #include "support.h"
+#include "whatif/unsampled.h"
 #include "whatif/view.h"
 
 static const char *const metric_names[] = {"mean", "p50", "p90", "p99", NULL};
@@ -45,27 +47,6 @@ static GArray *changes_tested(const GPtrArray *runs) {
   return NULL;
 }
 
-/* Returns whether any sample falls under the changes. */
-static bool warn_of_unsampled(struct whatif_view *view) {
-  g_autoptr(GString) names = g_string_new(NULL);
-  bool any = false;
-  for (guint i = 0; i < view->changes->len; i++) {
-    any |= view->sampled[i];
-    if (!view->sampled[i])
-      g_string_append_printf(names, "%s%s", names->len ? ", " : "",
-                             AT(view->changes, change, i)->target);
-  }
-  if (!any)
-    complain("no sample fell in %s.\n`causal report` and `causal hotspots` name what ran.",
-             names->str);
-  else if (names->len)
-    g_ptr_array_add(view->warnings,
-                    g_strdup_printf("No sample fell in %s, so that adds nothing. `causal hotspots` "
-                                    "names what ran.",
-                                    names->str));
-  return any;
-}
-
 static void add_warning(struct whatif_view *view, char *text) {
   if (g_ptr_array_find_with_equal_func(view->warnings, text, g_str_equal, NULL))
     g_free(text);
@@ -73,21 +54,41 @@ static void add_warning(struct whatif_view *view, char *text) {
     g_ptr_array_add(view->warnings, text);
 }
 
-static void answer(struct whatif_view *view, const struct point_prediction *point,
-                   const GArray *cover, enum metric metric) {
+static bool is_doubt(const char *warning) {
+  for (uint32_t doubt = 1; doubt <= DOUBT_LAST; doubt *= 2)
+    if (g_str_has_prefix(warning, doubt_text(doubt))) return true;
+  return false;
+}
+
+/* Doubts are left to the answers that they touch. */
+static void warn_of_runs(struct whatif_view *view, const struct predictions *predictions) {
+  for (guint i = 0; i < predictions->warnings->len; i++) {
+    const char *warning = predictions->warnings->pdata[i];
+    if (!is_doubt(warning) && !warning_is_result(warning)) add_warning(view, g_strdup(warning));
+  }
+}
+
+static void answer(struct whatif_view *view, const struct predictions *predictions,
+                   const struct point_prediction *point, const GArray *cover, enum metric metric) {
   struct whatif_answer found = {point,
                                 metric_names[point->kind == POINT_FLOW ? metric : METRIC_MEAN],
                                 whatif_predict(point->model, cover)};
+  if (!found.whatif.answered && point->model->windows.arms->len)
+    add_warning(view, g_strdup_printf("No experiment bears on what that code does to \"%s\", so it "
+                                      "has no figure. Run longer, or test the change with `causal "
+                                      "run --faster`.",
+                                      point->name));
   if (!found.whatif.answered) return;
   g_array_append_val(view->answers, found);
   if (found.whatif.gain.unknown > 0.01)
     add_warning(view,
                 g_strdup_printf("No experiment at \"%s\" bears on %.0f%% of the time that "
-                                "changes, so that counts as no gain. Run without --fixed-line, "
-                                "--fixed-function and --faster to test everything.",
+                                "changes, so that counts as no gain. To test everything, add a "
+                                "run without --fixed-line, --fixed-function and --faster.",
                                 point->name, 100 * found.whatif.gain.unknown));
   for (uint32_t doubt = 1; doubt <= DOUBT_LAST; doubt *= 2)
-    if (found.whatif.gain.doubts & doubt) add_warning(view, g_strdup(doubt_text(doubt)));
+    if (found.whatif.gain.doubts & doubt)
+      add_warning(view, g_strdup(doubt_in_full(predictions, doubt)));
 }
 
 static int show(const struct options *options, const struct predictions *predictions,
@@ -97,31 +98,50 @@ static int show(const struct options *options, const struct predictions *predict
   g_autofree bool *sampled = g_new0(bool, view->changes->len + 1);
   g_autoptr(GArray) cover = cover_changes(predictions->contexts, view->changes, sampled);
   view->sampled = sampled;
-  if (!warn_of_unsampled(view)) return EXIT_FAILURE;
+  if (!warn_of_unsampled(view, predictions->contexts)) return EXIT_FAILURE;
   for (guint i = 0; i < predictions->points->len; i++) {
     const struct point_prediction *point = AT(predictions->points, point_prediction, i);
-    if (!options->point || !strcmp(point->name, chosen->name)) answer(view, point, cover, metric);
+    if (!options->point || !strcmp(point->name, chosen->name))
+      answer(view, predictions, point, cover, metric);
   }
   if (!view->answers->len) {
-    complain(
-        "no experiment in the profile bears on that code.\n`causal report` says why, or test it "
-        "with `causal run --faster`.");
+    complain("no experiment in the profile bears on that code.\n`causal report%s%s` says why, or "
+             "test it "
+             "with `causal run --faster`.",
+             metric == METRIC_MEAN ? "" : " --metric ",
+             metric == METRIC_MEAN ? "" : metric_names[metric]);
     return EXIT_FAILURE;
   }
+  warn_of_runs(view, predictions);
   if (!options->json) whatif_print_text(view);
   return options->json ? terminal_print_json(whatif_json(view)) : terminal_finish();
+}
+
+/* Complains of a change that stands where a profile should. */
+static bool check_paths(char **paths, int count) {
+  for (int i = 0; i < count; i++) {
+    if (g_file_test(paths[i], G_FILE_TEST_EXISTS)) continue;
+    g_autoptr(GArray) change = changes_parse((char *[]){paths[i], NULL}, NULL);
+    if (!change) continue;
+    complain("there is no profile called %s.\nIf that is a change, put --faster before it.",
+             paths[i]);
+    return false;
+  }
+  return true;
 }
 
 static int load_and_show(const struct options *options, const GArray *asked, enum metric metric,
                          int argc, char **argv) {
   struct input input = {0};
+  if (!check_paths(argv + 1, argc - 1)) return EXIT_USAGE;
   if (!input_load(&input, argv + 1, argc - 1, &options->input)) return EXIT_FAILURE;
   g_autoptr(GArray) tested = asked ? NULL : changes_tested(input.runs);
   int status = EXIT_USAGE;
   if (asked || tested) {
     g_autoptr(GArray) answers = g_array_new(FALSE, FALSE, sizeof(struct whatif_answer));
-    struct whatif_view view = {asked ?: tested, NULL, answers, input.warnings};
-    struct predictions *predictions = predict_models(input.runs, metric);
+    struct whatif_view view = {asked ?: tested, NULL, answers, input.warnings, !asked};
+    /* The lines' doubts bring the warnings that say where each cause lies. */
+    struct predictions *predictions = predict_lines(input.runs, metric);
     status = show(options, predictions, &view, metric);
     predictions_free(predictions);
   } else {

@@ -2,4 +2,5 @@ cli_sources += files(
   'command.c',
   'json.c',
   'text.c',
+  'unsampled.c',
 )

@@ -31,16 +31,25 @@ static void print_answer(const struct whatif_answer *answer) {
   bool loses = gain->saved.high < 0;
   g_autofree char *cost = describe_cost(answer),
                   *amount = saving_with_interval(loses ? negated(gain->saved) : gain->saved);
-  g_autofree char *text =
-      g_strdup_printf("%s %s%s of %s, by experiments on %s.%s", loses ? "Loses" : "Saves",
-                      gain->at_most ? "at most " : "", amount, cost,
-                      gain->tested == NO_INDEX ? "groups of code" : "this very code",
-                      !loses && gain->saved.low < 0 ? " That may be no gain at all." : "");
+  g_autofree char *text = g_strdup_printf(
+      "%s %s%s of %s, by experiments with %s on %s.%s", loses ? "Loses" : "Saves",
+      gain->at_most ? "at most " : "", amount, cost, method_text(answer->point->method),
+      gain->tested == NO_INDEX ? "groups of code" : "this very code",
+      !loses && gain->saved.low < 0 ? " That may be no gain at all." : "");
   terminal_print_wrapped("", STYLE_PLAIN, text);
   print_next(&answer->whatif);
 }
 
+static void print_changes(const GArray *changes) {
+  g_autoptr(GString) text = g_string_new("The change that the run tested:");
+  for (guint i = 0; i < changes->len; i++)
+    g_string_append_printf(text, " --faster %s=%u", AT(changes, change, i)->target,
+                           AT(changes, change, i)->percent);
+  terminal_print_wrapped("", STYLE_PLAIN, text->str);
+}
+
 void whatif_print_text(const struct whatif_view *view) {
+  if (view->changes_are_the_runs) print_changes(view->changes);
   for (guint i = 0; i < view->answers->len; i++) {
     if (i) putchar('\n');
     print_answer(AT(view->answers, whatif_answer, i));

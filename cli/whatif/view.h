@@ -12,10 +12,11 @@ struct whatif_answer {
 };
 
 struct whatif_view {
-  const GArray *changes; /* of struct change */
-  const bool *sampled;   /* for each of those */
-  GArray *answers;       /* of struct whatif_answer */
-  GPtrArray *warnings;   /* of char * */
+  const GArray *changes;     /* of struct change */
+  const bool *sampled;       /* for each of those */
+  GArray *answers;           /* of struct whatif_answer */
+  GPtrArray *warnings;       /* of char * */
+  bool changes_are_the_runs; /* the user gave none, so they are those that a run tested */
 };
 
 void whatif_print_text(const struct whatif_view *view);

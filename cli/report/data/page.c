@@ -63,7 +63,7 @@ static json_t *facts_json(const struct report *report) {
   for (int verdict = 0; verdict <= VERDICT_SMALL_GAIN; verdict++)
     json_array_append_new(verdicts, json_string(verdict_text(verdict)));
   for (int bit = 0; bit < DOUBT_COUNT; bit++)
-    json_array_append_new(doubts, json_string(doubt_text(1 << bit)));
+    json_array_append_new(doubts, json_string(doubt_in_full(report->predictions, 1 << bit)));
   return json_pack("{so so so sI sI sI so so so so}", "summary",
                    report_json_take(sentence_for_report(report)), "command",
                    terminal_json_strings(report_run(report)->command), "runs",

@@ -1,5 +1,7 @@
 #include "conductor/messages/advice.h"
 
+#include "analysis/predict/cover.h"
+#include "analysis/predict/crews.h"
 #include "common/function_name.h"
 #include "conductor/languages/warnings.h"
 #include "conductor/messages/escapes.h"
@@ -148,6 +150,22 @@ static void check_fixed_function(struct run *run, const char *name) {
            name);
 }
 
+static void check_changes(struct run *run, const GArray *changes) {
+  g_autoptr(GPtrArray) runs = g_ptr_array_new();
+  g_ptr_array_add(runs, run);
+  struct contexts *contexts = contexts_new(runs);
+  crews_find(contexts);
+  g_autofree bool *sampled = g_new0(bool, changes->len);
+  g_array_unref(cover_changes(contexts, changes, sampled));
+  contexts_free(contexts);
+  for (guint i = 0; i < changes->len; i++)
+    if (!sampled[i])
+      note_add(run, "no-samples-in-change",
+               "No sample fell in %s, so --faster did not test it. `causal hotspots` names the "
+               "code that ran, and `causal report` the threads of a run without --faster.",
+               AT(changes, change, i)->target);
+}
+
 /* Returns what it suspects. */
 static const char *check_lines(struct inquiry *inquiry, int64_t samples) {
   const struct binaries *binaries = inquiry->binaries;
@@ -164,6 +182,7 @@ static const char *check_lines(struct inquiry *inquiry, int64_t samples) {
     check_fixed_line(inquiry, &g_array_index(options->fixed_lines, struct source_line, i));
   for (char **name = options->words.fixed_functions; inquiry->last && name && *name; name++)
     check_fixed_function(binaries->run, *name);
+  if (inquiry->last && options->changes) check_changes(binaries->run, options->changes);
   return inquiry->suspicion;
 }
 
