@@ -125,3 +125,14 @@ def test_a_run_names_the_target_that_it_never_met(runner, target):
                       "---", runner.program("paces"))
     assert f"No sample fell in {target}, so --faster" in said
     assert "whole periods" not in said
+
+
+def test_a_lock_is_named_where_it_is_used_and_not_in_its_class(causal):
+    profile = Pipeline(causal.folder).run()
+    profile.add_time(0, [("main", 21), ("Mutex::lock", 1), ("pthread_mutex_lock", 0)], 900, "wait")
+    frame, = [frame for frame in profile.tables["frames"] if frame[0] == "Mutex::lock"]
+    frame[1], frame[6] = profile.add("files", ["/mutex.h", ""]), True
+    for sample in profile.tables["samples"]:
+        sample[9] = CONTENTION
+    profile.append_to(causal.folder / "profile.causal")
+    assert "The lock is taken at app.c:21." in prose(causal("report").stdout)

@@ -214,8 +214,9 @@ static void add_samples(struct contexts *contexts, guint run_index, GHashTable *
   }
 }
 
-/* A target that newer runs have sampled takes its time from them alone. */
-static void add_totals(struct contexts *contexts, guint run_index) {
+/* A target that newer runs have sampled takes its time from them alone. Another's time is
+ * multiplied by `to_newer`, so that all shares are of one whole. */
+static void add_totals(struct contexts *contexts, guint run_index, double to_newer) {
   const struct run *run = contexts->runs->pdata[run_index];
   for (guint i = 0; i < run->targets->len; i++) {
     const struct target *target = RUN_AT(run, targets, target, i);
@@ -230,12 +231,10 @@ static void add_totals(struct contexts *contexts, guint run_index) {
                               .time_ns = (double)target->time_ns,
                               .measured_ns = (double)target->measured_ns,
                               .samples = (double)target->samples};
-    if (sampled) {
-      AT(contexts->subjects, subject, number)->time_ns += context.time_ns;
-      continue;
-    }
+    if (sampled) continue;
     g_array_append_val(contexts->all, context);
     subject_add_context(contexts, number, contexts->all->len - 1);
+    AT(contexts->subjects, subject, number)->time_ns += (to_newer - 1) * context.time_ns;
   }
 }
 
@@ -250,6 +249,18 @@ static void count_samples(struct contexts *contexts, const struct run *run) {
     contexts->samples = sum_capped(contexts->samples, target->samples);
     contexts->sampled_ns += (double)target->time_ns;
   }
+}
+
+static void add_older_runs(struct contexts *contexts) {
+  const GPtrArray *runs = contexts->runs;
+  double newer_ns = contexts->sampled_ns;
+  for (guint r = 0; r < runs->len; r++)
+    if (!run_has_contexts(runs->pdata[r])) count_samples(contexts, runs->pdata[r]);
+  double older_ns = contexts->sampled_ns - newer_ns;
+  double to_newer = newer_ns > 0 && older_ns > 0 ? newer_ns / older_ns : 1;
+  if (newer_ns > 0) contexts->sampled_ns = newer_ns;
+  for (guint r = 0; r < runs->len; r++)
+    if (!run_has_contexts(runs->pdata[r])) add_totals(contexts, r, to_newer);
 }
 
 static void clear_subject(void *subject) { g_array_unref(((struct subject *)subject)->contexts); }
@@ -271,11 +282,11 @@ struct contexts *contexts_new(const GPtrArray *runs) {
     contexts->numbers[r].targets = g_new(uint32_t, run->targets->len);
     pool_targets(contexts, run, contexts->numbers[r].targets);
     pool_kinds(contexts, kinds, run, contexts->numbers[r].kinds);
+    if (!run_has_contexts(run)) continue;
     count_samples(contexts, run);
-    if (run_has_contexts(run)) add_samples(contexts, r, paths);
+    add_samples(contexts, r, paths);
   }
-  for (guint r = 0; r < runs->len; r++)
-    if (!run_has_contexts(runs->pdata[r])) add_totals(contexts, r);
+  add_older_runs(contexts);
   for (guint i = contexts->paths->len; i--;) {
     const struct call_path *path = AT(contexts->paths, call_path, i);
     if (path->caller != NO_INDEX)

@@ -1,5 +1,6 @@
 #include "analysis/predict/warnings.h"
 
+#include "analysis/hotspots/hotspots.h"
 #include "analysis/predict/gain.h"
 #include "analysis/predict/percentiles.h"
 
@@ -76,7 +77,8 @@ static char *most_awaited_lock(const GPtrArray *runs) {
            at = RUN_AT(run, stacks, stack, at)->caller) {
         const struct frame *frame =
             RUN_AT(run, frames, frame, RUN_AT(run, stacks, stack, at)->frame);
-        if (!frame->in_scope) continue;
+        if (!frame->in_scope || is_wait_wrapper(file_path(run, frame->file), frame->inlined))
+          continue;
         g_autofree char *file = g_path_get_basename(file_path(run, frame->file));
         g_free(place);
         place = g_strdup_printf("%s:%u", file, frame->line);
@@ -168,6 +170,22 @@ static void explain_point(GPtrArray *warnings, const struct predictions *predict
          point->name);
 }
 
+/* A job's name may serve many launches. Of its runs on the host of `first`, the one that began
+ * nearest to `run`. */
+static const struct run *launched_with(const GPtrArray *runs, const struct run *first,
+                                       const struct run *run) {
+  double began_ns = (double)run->started_unix_ns;
+  for (guint r = 0; r < runs->len; r++) {
+    const struct run *other = runs->pdata[r];
+    if (fabs((double)other->started_unix_ns - began_ns) <
+            fabs((double)first->started_unix_ns - began_ns) &&
+        other->totals.finished && !strcmp(other->host, first->host) &&
+        !strcmp(other->job, first->job))
+      first = other;
+  }
+  return first;
+}
+
 /* Ranks start together and end together, so a host that is late at both has a clock that is off. */
 static void compare_clocks(GPtrArray *warnings, const GPtrArray *runs) {
   g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
@@ -176,14 +194,16 @@ static void compare_clocks(GPtrArray *warnings, const GPtrArray *runs) {
     if (!*run->job || !run->totals.finished) continue;
     if (!first) g_hash_table_insert(firsts, (void *)run->job, (void *)run);
     if (!first || !strcmp(first->host, run->host)) continue;
+    first = launched_with(runs, first, run);
     double start_ns = (double)run->started_unix_ns - (double)first->started_unix_ns;
     double end_ns = start_ns + (double)run->totals.wall_ns - (double)first->totals.wall_ns;
     double apart_ns = start_ns * end_ns > 0 ? MIN(fabs(start_ns), fabs(end_ns)) : 0;
     if (apart_ns <= JOB_SETTLING) continue;
     warn(warnings,
          "The clocks of %s and %s seem to be %.0f ms apart, so their experiments were out of step, "
-         "and gains are understated. Set the clocks by NTP or PTP, to within %.0f ms.",
-         first->host, run->host, apart_ns / MILLISECOND, (double)JOB_SETTLING / MILLISECOND);
+         "and gains are understated. Set the clocks by NTP or PTP, to within %.0f ms.%s",
+         first->host, run->host, apart_ns / MILLISECOND, (double)JOB_SETTLING / MILLISECOND,
+         apart_ns > (double)run->totals.wall_ns ? " If these were two launches, all is well." : "");
     return;
   }
 }

@@ -174,6 +174,20 @@ static void add_to_slots(struct gathering *gathering, uint32_t run_index, GArray
   }
 }
 
+/* The ranks that visit the point and ran beside this one: a job's name may serve many launches. */
+static uint32_t count_visitors(const struct gathering *gathering, const struct run *rank) {
+  const GPtrArray *runs = gathering->windows->tests->contexts->runs;
+  uint32_t visitors = 0;
+  for (guint r = 0; r < runs->len; r++) {
+    const struct run *run = runs->pdata[r];
+    double later_ns = (double)run->started_unix_ns - (double)rank->started_unix_ns;
+    visitors += later_ns <= (double)rank->totals.wall_ns &&
+                -later_ns <= (double)run->totals.wall_ns && !strcmp(run->job, rank->job) &&
+                find_point(run, gathering->point) != NO_INDEX;
+  }
+  return MAX(visitors, 1);
+}
+
 /* The ranks of a job made one experiment in each slot, so their windows are one. */
 static void add_job(struct gathering *gathering, uint32_t first_run) {
   struct windows *windows = gathering->windows;
@@ -181,17 +195,15 @@ static void add_job(struct gathering *gathering, uint32_t first_run) {
   const char *job = ((const struct run *)runs->pdata[first_run])->job;
   g_autoptr(GArray) slots = g_array_new(FALSE, FALSE, sizeof(struct slot));
   g_autoptr(GHashTable) known = pairs_new();
-  uint32_t visitors = 0;
-  for (guint r = 0; r < runs->len; r++) {
-    if (strcmp(((const struct run *)runs->pdata[r])->job, job) != 0) continue;
-    visitors += find_point(runs->pdata[r], gathering->point) != NO_INDEX;
-    add_to_slots(gathering, r, slots, known);
-  }
+  for (guint r = 0; r < runs->len; r++)
+    if (!strcmp(((const struct run *)runs->pdata[r])->job, job))
+      add_to_slots(gathering, r, slots, known);
   g_array_sort(slots, compare_slots);
   for (guint i = 0; i < slots->len; i++) {
     struct slot *slot = AT(slots, slot, i);
     windows->flawed += slot->flawed;
     if (!slot->measured || slot->flawed) continue;
+    uint32_t visitors = count_visitors(gathering, runs->pdata[slot->run]);
     slot->window.run = first_run;
     slot->window.credit_ns = slot->credit_ns * slot->window.wall_ns / visitors / JOB_SLOT;
     if (sort_window(gathering, slot->run, true, slot->experiment, &slot->window))
