@@ -47,7 +47,7 @@ static bool parse_change(const char *text, struct change *change, GError **error
   if (!equals || !g_ascii_string_to_unsigned(number, 10, 0, 100, &percent, NULL))
     return FAIL(error,
                 "\"%s\" does not say how much faster.\nEnd it with the share of its time that "
-                "goes, from 0 to 100, as in --faster parse.c:88=50.",
+                "goes, a whole number from 0 to 100, as in --faster parse.c:88=50.",
                 text);
   change->percent = (uint32_t)percent;
   change->target = g_strndup(text, (gsize)(equals - text));

@@ -173,6 +173,9 @@ static bool parse_delay(struct run_options *options, GError **error) {
 static bool parse_changes(struct run_options *options, GError **error) {
   if (!options->words.faster) return true;
   if (!(options->changes = changes_parse(options->words.faster, error))) return false;
+  if (options->speedups && !options->words.fixed_lines && !options->words.fixed_functions)
+    return FAIL(error,
+                "--faster gives its own speedups.\nLeave out --speedups and --fixed-speedup.");
   uint32_t sorts = 0, fastest = 0;
   for (guint i = 0; i < options->changes->len; i++) {
     sorts = MAX(sorts, g_array_index(options->changes, struct change, i).sort + 1);
