@@ -103,6 +103,37 @@ START_TEST(too_few_requests_give_no_answer) {
   ck_assert(!answer_of(draw(random, 12, 3, 100), METRIC_P99).given);
 }
 
-UNIT_MAIN("percentiles", buckets_tile_the_range, quantiles_of_an_even_spread_are_close,
-          huge_counts_stop_at_the_limit, intervals_hold_the_truth,
-          a_baseline_is_the_percentile_of_its_own_requests, too_few_requests_give_no_answer)
+static bool warns_of_tail(bool by_group, enum metric metric) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(9);
+  struct profile *profile = draw(random, 20, 2, 100);
+  struct run *run = profile->runs->pdata[0];
+  ADD(run, kinds, thread_kind, 1, true);
+  RUN_AT(run, samples, sample, add_samples(run, "serve@app.c:7", SAMPLE_USER, 1500))->kind_number =
+      1;
+  RUN_AT(run, samples, sample, add_samples(run, "rare@app.c:9", SAMPLE_USER, by_group ? 500 : 1))
+      ->kind_number = 1;
+  struct group everything = {LEVEL_ALL, .function = "", .caller = "", .changes = ""};
+  add_entry(run->groups, &everything);
+  for (guint i = 1; i < run->experiments->len; i += 4) {
+    RUN_AT(run, experiments, experiment, i)->target = NO_INDEX;
+    RUN_AT(run, experiments, experiment, i)->group_number = 1;
+  }
+  struct predictions *predictions = predict(profile->runs, metric);
+  bool warns = false;
+  for (guint i = 0; i < predictions->warnings->len; i++)
+    warns |= !!strstr(predictions->warnings->pdata[i], "set the tail");
+  predictions_free(predictions);
+  profile_free(profile);
+  return warns;
+}
+
+START_TEST(a_tail_that_rests_on_a_group_gets_a_warning) {
+  ck_assert(warns_of_tail(true, METRIC_P99));
+  ck_assert(!warns_of_tail(false, METRIC_P99));
+  ck_assert(!warns_of_tail(true, METRIC_MEAN));
+}
+
+UNIT_MAIN("percentiles", a_tail_that_rests_on_a_group_gets_a_warning, buckets_tile_the_range,
+          quantiles_of_an_even_spread_are_close, huge_counts_stop_at_the_limit,
+          intervals_hold_the_truth, a_baseline_is_the_percentile_of_its_own_requests,
+          too_few_requests_give_no_answer)

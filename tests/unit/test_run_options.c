@@ -66,6 +66,14 @@ START_TEST(bad_values_are_named_with_a_cure) {
   }
 }
 
+START_TEST(speedups_that_a_change_would_ignore_are_refused) {
+  struct run_options options;
+  g_autofree char *complaint =
+      PARSE(&options, "CAUSAL_FASTER", "parse=50", "CAUSAL_SPEEDUPS", "25");
+  ck_assert(complaint && strstr(complaint, "Leave out --speedups"));
+  run_options_finish(&options);
+}
+
 START_TEST(lists_reach_the_conductor_with_their_commas) {
   struct run_words typed = {.fixed_functions = (char *[]){"pair<int, int>::swap", NULL}};
   g_auto(GStrv) environment = run_words_export(&typed, g_new0(char *, 1));
@@ -122,6 +130,6 @@ START_TEST(a_damaged_message_does_not_hold_up_the_next) {
 
 UNIT_MAIN("run_options", by_default_the_planner_chooses_within_a_budget, values_are_understood,
           chosen_experiments_have_no_budget_and_a_tiny_duration_is_still_one,
-          bad_values_are_named_with_a_cure, lists_reach_the_conductor_with_their_commas,
-          the_output_is_filled_in, any_text_crosses_the_channel_whole,
-          a_damaged_message_does_not_hold_up_the_next)
+          bad_values_are_named_with_a_cure, speedups_that_a_change_would_ignore_are_refused,
+          lists_reach_the_conductor_with_their_commas, the_output_is_filled_in,
+          any_text_crosses_the_channel_whole, a_damaged_message_does_not_hold_up_the_next)

@@ -136,6 +136,15 @@ static bool is_also_flow(const struct predictions *predictions, const char *name
   return false;
 }
 
+/* Whether some figure that matters may rest on a group. `whatif` has no lines to look at. */
+static bool leans_on_groups(const struct point_prediction *point) {
+  for (guint i = 0; i < point->lines->len; i++) {
+    const struct line_prediction *line = AT(point->lines, line_prediction, i);
+    if (line->basis == BASIS_GROUP && line->share >= NOTABLE_POINTS) return true;
+  }
+  return !point->lines->len && point->model->windows.grouped && point->baseline_ns > 0;
+}
+
 static void explain_point(GPtrArray *warnings, const struct predictions *predictions,
                           const struct point_prediction *point, const struct overview *overview,
                           enum metric metric) {
@@ -144,6 +153,11 @@ static void explain_point(GPtrArray *warnings, const struct predictions *predict
     warn(warnings,
          "\"%s\" is not a flow, so it has no percentiles, and its figures are for the mean. Mark "
          "requests with CAUSAL_FLOW_BEGIN and CAUSAL_FLOW_END.",
+         point->name);
+  if (metric > METRIC_P50 && point->kind == POINT_FLOW && leans_on_groups(point))
+    warn(warnings,
+         "A few requests set the tail of \"%s\". If code runs mainly in those, a figure that rests "
+         "on its group is far too low. Test such code with `causal run --faster`.",
          point->name);
   if (explain_arms(warnings, point)) return;
   if (!point->visits)

@@ -165,7 +165,7 @@ static void add_to_slots(struct gathering *gathering, uint32_t run_index, GArray
     const struct measurement *measurement = find_measurement(run, experiment, point);
     slot->credit_ns += (double)MAX(experiment->credit_ns, 0);
     slot->doubts |= experiment->doubts;
-    slot->flawed |= experiment->doubts & FLAW_PAUSES_OFF;
+    slot->flawed |= experiment->doubts & (FLAW_LOST_SAMPLES | FLAW_PAUSES_OFF);
     if (!measurement) continue;
     slot->measured++;
     slot->window.visits += (double)measurement->visits;
