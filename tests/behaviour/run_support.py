@@ -12,6 +12,7 @@ from conftest import ROOT, Causal
 SOURCES = ROOT / "tests" / "programs" / "run"
 # The conductor keeps its standard error, where GLib complains of misuse.
 ENVIRONMENT = {**os.environ, "CAUSAL_DEBUG": "1"}
+FLAWS = 0x700  # among an experiment's doubts: lost samples, pauses off, a stalled machine
 
 
 def line(mark, source="steady.c"):
@@ -116,8 +117,11 @@ class Runner(Causal):
         return len({row[0] for row in self.rows("experiments") if row[0] is not None}) >= count
 
     def has_figures(self):
-        """An experiment gives none if it was flawed, or its line did not run."""
-        return self.has_tested() and bool(self.tested())
+        """Ones that will last. A stalled experiment counts only while half of all are stalled, so
+        a target and a baseline must each have had a flawless one."""
+        sound = [row for row in self.rows("experiments") if not row[3] & FLAWS]
+        return (any(row[0] is not None for row in sound) and any(not row[1] for row in sound)
+                and bool(self.tested()))
 
     def tried(self):
         """The lines that have had an experiment. A turn to slowdowns can void their figures."""

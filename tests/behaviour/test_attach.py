@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from run_support import children_of, wait_until
+from run_support import children_of, state_of, wait_until
 from servers_support import ask, connect, port_of, program, requests_in, send_load
 
 
@@ -131,6 +131,7 @@ def test_a_killed_command_leaves_nothing_behind(runner, way):
     with connect(port_of(server)) as client:
         def settle():
             wait_until(lambda: ask(client, 200) or not is_awake(server.pid))
+            ask(client)  # It has one thread, so by its answer it has finished tidying.
             return holdings(server.pid)
 
         ask(client)
@@ -183,6 +184,7 @@ def test_a_later_attach_that_it_missed_ends_an_earlier_one(runner):
 @both_ways
 def test_an_idle_process_is_not_woken(runner, way):
     patient = start_patient(runner, way, "idles")
+    wait_until(lambda: state_of(patient.pid) == "S")
     assert "did no work" in runner.finish(attach(runner, patient, "--duration", 0.1))
     assert_unharmed(patient)
 

@@ -28,8 +28,11 @@ def loader(runner):
 
 
 def hot_lines(runner):
-    return [line["location"] for line in runner.json("report")["hottest"]
-            if line["share"] > 10 and line["location"] and "loader.c" not in line["location"]]
+    """Those with a tenth of the time, less the loader's: it sleeps as long as the test takes."""
+    lines = [line for line in runner.json("report")["hottest"]
+             if "loader.c" not in (line["location"] or "")]
+    total = sum(line["share"] for line in lines)
+    return [line["location"] for line in lines if line["share"] > total / 10 and line["location"]]
 
 
 def hot_labels(runner):

@@ -2,11 +2,13 @@
 import os
 import platform
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 from points_support import PROGRAMS, profile, progress, read_profile
+from run_support import wait_until
 
 pytest_plugins = ["points_support"]
 needs_breakpoints = pytest.mark.usefixtures("breakpoints")
@@ -65,10 +67,12 @@ def test_a_bare_preload_counts_too(causal, shop):
     assert read_profile(causal.folder / "profile.causal")[0] == {"serve_order": 18}
 
 
-def test_a_named_point_gets_predictions(causal, shop):
-    causal("run", "-p", "serve_order", "--duration", 1.5, "--speedups", "0,50", "---", shop, 1,
-           10**9, 500)
-    [point] = causal.json("report")["points"]
+def test_a_named_point_gets_predictions(runner, shop):
+    command = runner.start("-p", "serve_order", "--speedups", "0,50", "---", shop, 1, 10**9, 500)
+    wait_until(runner.has_figures)
+    command.terminate()
+    runner.finish(command, status=-signal.SIGTERM)
+    [point] = runner.json("report")["points"]
     assert point["name"] == "serve_order" and point["lines"]
 
 

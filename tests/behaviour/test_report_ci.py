@@ -22,7 +22,7 @@ def test_no_prediction_fails_only_when_asked(causal):
 
 def test_a_point_that_was_never_found_fails_beside_one_that_was(causal):
     program = causal.compile("tests/programs/run/steady.c")
-    causal("run", "--duration", 0.2, "--progress", "no_such_function", "---", program, status=None)
+    causal("run", "--progress", "no_such_function", "---", program, 200, status=None)
     causal("report")
     assert "no_such_function" in causal("report", "--fail-on-missing-point", status=3).stderr
 

@@ -114,7 +114,9 @@ def test_fixed_function_includes_its_callees(runner):
     runner.run_until(runner.has_figures, "--fixed-function", "main", "---",
                      runner.program("steady"))
     found, = runner.json("report")["points"][0]["lines"]
-    assert (found["kind"], found["function"]) == ("function", "main") and found["share"] > 20
+    assert (found["kind"], found["function"]) == ("function", "main")
+    callee, = runner.json("hotspots", "--function", "digest")["hotspots"]
+    assert found["samples"] >= callee["self"]["samples"] > 0
 
 
 def test_calls_as_points(runner):
@@ -144,7 +146,7 @@ def test_bare_preload_takes_variables(runner):
         "LD_PRELOAD": runner.library, "CAUSAL_OUTPUT": "%p.causal", "CAUSAL_SPEEDUPS": "0,40",
         "CAUSAL_FIXED_LINE": f"{line('digest')},{line('assist')}", "CAUSAL_SAMPLER": "timer"})
     (runner.folder / "profile.causal").symlink_to(f"{process.pid}.causal")
-    wait_until(lambda: runner.has_tested(2))
+    wait_until(lambda: runner.has_tested(2) and runner.has_figures())
     (runner.folder / "stop").touch()
     assert process.wait(60) == 0
     assert runner.stop(process) == ""

@@ -140,7 +140,7 @@ def test_a_program_that_suspends_itself_gives_the_terminal_back(runner):
 def test_ctrl_c_leaves_a_whole_profile_and_a_tidy_terminal(runner):
     terminal = Terminal(runner, "-n", 5, "---", runner.program("steady"))
     wait_until(lambda: re.search(r"run 1 of 5, \d+ s, \d+ samples", terminal.read()))
-    wait_until(lambda: terminal.read() and runner.has_tested())
+    wait_until(lambda: terminal.read() and runner.has_figures())
     os.write(terminal.master, b"\x03")
     screen = terminal.finish(-signal.SIGINT)
     assert terminal.text.rindex("\x1b[r") > terminal.text.rindex("\x1b[1;23r")

@@ -13,7 +13,7 @@ def check_reason(runner, errors, reason):
 
 
 def test_a_good_run_has_no_complaint(runner):
-    errors = runner.run_until(runner.has_tested, "--sampler", "timer", "---",
+    errors = runner.run_until(runner.has_figures, "--sampler", "timer", "---",
                               runner.program("steady"))
     assert errors == "" and runner.notes() == []
 
@@ -25,7 +25,7 @@ def test_a_slow_start_is_no_alarm(runner):
                            runner.program("steady"))
     wait_until(lambda: runner.totals()["wall_ns"] > 1.2e9)
     (runner.folder / "go").touch()
-    wait_until(runner.has_tested)
+    wait_until(runner.has_figures)
     errors = runner.stop(command)
     assert all(text.startswith("causal: so far: ") for text in errors.splitlines())
     assert runner.notes() == []

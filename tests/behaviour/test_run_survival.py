@@ -85,9 +85,9 @@ def test_a_disk_that_fills_and_is_cleared_loses_nothing(runner):
     assert runner.tested()
     before = len(runner.rows("experiments"))
     resource.prlimit(conductor, resource.RLIMIT_FSIZE, limits)
+    wait_until(lambda: len(runner.rows("experiments")) > before)
     runner.stop(command)
-    assert runner.totals()["finished"] and len(runner.rows("experiments")) > before
-    assert "write-failed" in runner.notes()
+    assert runner.totals()["finished"] and "write-failed" in runner.notes()
 
 
 def test_two_runs_share_one_profile(runner):

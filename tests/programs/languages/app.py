@@ -1,5 +1,6 @@
 """Spends time in its own code, in libraries and in callbacks, until a file called stop appears, or
 for the rounds that it is told."""
+import asyncio  # noqa: F401 (slow enough that samples are sure to fall in an import)
 import copy
 import itertools
 import os
