@@ -12,7 +12,7 @@ from conftest import ROOT, Causal
 SOURCES = ROOT / "tests" / "programs" / "run"
 # The conductor keeps its standard error, where GLib complains of misuse.
 ENVIRONMENT = {**os.environ, "CAUSAL_DEBUG": "1"}
-FLAWS = 0x700  # among an experiment's doubts: lost samples, pauses off, a stalled machine
+STALLED = 1 << 10  # among an experiment's doubts
 
 
 def line(mark, source="steady.c"):
@@ -117,11 +117,11 @@ class Runner(Causal):
         return len({row[0] for row in self.rows("experiments") if row[0] is not None}) >= count
 
     def has_figures(self):
-        """Ones that will last. A stalled experiment counts only while half of all are stalled, so
-        a target and a baseline must each have had a flawless one."""
-        sound = [row for row in self.rows("experiments") if not row[3] & FLAWS]
-        return (any(row[0] is not None for row in sound) and any(not row[1] for row in sound)
-                and bool(self.tested()))
+        """An experiment gives none if it was flawed, or its line did not run. One that the machine
+        stalled counts only while half of all did, so its figures last only if far more did."""
+        stalls = [bool(row[3] & STALLED) for row in self.rows("experiments")]
+        surplus = stalls.count(True) - stalls.count(False)
+        return self.has_tested() and not 0 <= surplus < 20 and bool(self.tested())
 
     def tried(self):
         """The lines that have had an experiment. A turn to slowdowns can void their figures."""

@@ -72,12 +72,13 @@ def test_an_installed_package_is_a_library_unless_it_is_the_program(runner, how)
 
 
 def test_an_edited_script_is_another_build(runner):
-    for name, padding in ("a.py", 0), ("a.py", 1), ("b.py", 2):
+    """The padding leaves the last build's hot line blank, so no sample can fall on it."""
+    for name, padding in ("a.py", 0), ("a.py", 3), ("b.py", 6):
         (runner.folder / name).write_text("\n" * padding + BUSY + "work()\n")
         wanted = f"{name}:{3 + padding}"
         runner.run_until(lambda: wanted in user_lines(runner), "---", "/usr/bin/python3", name)
         assert "a.py:3" not in user_lines(runner) or not padding
-    assert "a.py:4" not in user_lines(runner)
+    assert "a.py:6" not in user_lines(runner)
 
 
 def test_an_unknown_version_gets_a_message_and_native_frames(runner):

@@ -42,7 +42,7 @@ def test_short_launches_add_up_to_a_prediction(runner):
     """Each launch works for about 100 ms."""
     command = runner.start("-n", 1000, "---", runner.program("steady"), 500)
     wait_until(lambda: runner.has_tested(2) and runner.totals()["launches"] > 5
-               and line("digest") in runner.tested())
+               and runner.has_figures() and line("digest") in runner.tested())
     command.terminate()
     # The status is the last launch's, which may have been ending by itself.
     assert command.wait(60) in (0, -signal.SIGTERM)
@@ -104,7 +104,8 @@ def test_flags_of_coz(runner):
 
 def test_functions_as_targets(runner):
     wanted = {"main", "digest"}
-    runner.run_until(lambda: runner.has_tested(3) and runner.tested("function") >= wanted,
+    runner.run_until(lambda: runner.has_tested(3) and runner.has_figures()
+                     and runner.tested("function") >= wanted,
                      "--granularity", "function", "--speedups", 50, "---", runner.program("steady"))
     assert runner.tested("kind") == {"function"}
     assert runner.tested("function") >= wanted
@@ -135,10 +136,15 @@ def test_scopes_choose_among_libraries_and_plug_ins(runner, scope, expected):
     runner.compile(SOURCES / "part.c", "-shared", "-fPIC", "-DPLUGIN", output="plugin.so")
     host = runner.compile(SOURCES / "host.c", library, "-ldl")
     wanted = {line(*place) for place in expected}
-    runner.run_until(lambda: runner.has_tested(2) and runner.tested() >= wanted, *scope,
-                     "---", host)
-    assert runner.tested() >= wanted
-    assert not {name for name in runner.tested() - wanted if name.startswith("part.c") and scope}
+    runner.run_until(lambda: runner.has_tested(2) and runner.has_figures()
+                     and runner.tested() >= wanted, *scope, "---", host)
+    tested = runner.tested()
+    assert tested >= wanted
+    # Both builds of part.c have its first and last lines, where a sample falls now and then.
+    if line("plug-in", "part.c") in wanted:
+        assert (line("library", "part.c") in tested) == (not scope)
+    else:
+        assert not [name for name in tested if name.startswith("part.c")]
 
 
 def test_bare_preload_takes_variables(runner):
