@@ -12,6 +12,7 @@ from conftest import ROOT, Causal
 SOURCES = ROOT / "tests" / "programs" / "run"
 # The conductor keeps its standard error, where GLib complains of misuse.
 ENVIRONMENT = {**os.environ, "CAUSAL_DEBUG": "1"}
+STALLED = 1 << 10  # among an experiment's doubts
 
 
 def line(mark, source="steady.c"):
@@ -116,8 +117,11 @@ class Runner(Causal):
         return len({row[0] for row in self.rows("experiments") if row[0] is not None}) >= count
 
     def has_figures(self):
-        """An experiment gives none if it was flawed, or its line did not run."""
-        return self.has_tested() and bool(self.tested())
+        """An experiment gives none if it was flawed, or its line did not run. One that the machine
+        stalled counts only while half of all did, so its figures last only if far more did."""
+        stalls = [bool(row[3] & STALLED) for row in self.rows("experiments")]
+        surplus = stalls.count(True) - stalls.count(False)
+        return self.has_tested() and not 0 <= surplus < 20 and bool(self.tested())
 
     def tried(self):
         """The lines that have had an experiment. A turn to slowdowns can void their figures."""

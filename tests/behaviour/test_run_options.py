@@ -42,7 +42,7 @@ def test_short_launches_add_up_to_a_prediction(runner):
     """Each launch works for about 100 ms."""
     command = runner.start("-n", 1000, "---", runner.program("steady"), 500)
     wait_until(lambda: runner.has_tested(2) and runner.totals()["launches"] > 5
-               and line("digest") in runner.tested())
+               and runner.has_figures() and line("digest") in runner.tested())
     command.terminate()
     # The status is the last launch's, which may have been ending by itself.
     assert command.wait(60) in (0, -signal.SIGTERM)
@@ -104,7 +104,8 @@ def test_flags_of_coz(runner):
 
 def test_functions_as_targets(runner):
     wanted = {"main", "digest"}
-    runner.run_until(lambda: runner.has_tested(3) and runner.tested("function") >= wanted,
+    runner.run_until(lambda: runner.has_tested(3) and runner.has_figures()
+                     and runner.tested("function") >= wanted,
                      "--granularity", "function", "--speedups", 50, "---", runner.program("steady"))
     assert runner.tested("kind") == {"function"}
     assert runner.tested("function") >= wanted
@@ -114,7 +115,9 @@ def test_fixed_function_includes_its_callees(runner):
     runner.run_until(runner.has_figures, "--fixed-function", "main", "---",
                      runner.program("steady"))
     found, = runner.json("report")["points"][0]["lines"]
-    assert (found["kind"], found["function"]) == ("function", "main") and found["share"] > 20
+    assert (found["kind"], found["function"]) == ("function", "main")
+    callee, = runner.json("hotspots", "--function", "digest")["hotspots"]
+    assert found["samples"] >= callee["self"]["samples"] > 0
 
 
 def test_calls_as_points(runner):
@@ -133,10 +136,15 @@ def test_scopes_choose_among_libraries_and_plug_ins(runner, scope, expected):
     runner.compile(SOURCES / "part.c", "-shared", "-fPIC", "-DPLUGIN", output="plugin.so")
     host = runner.compile(SOURCES / "host.c", library, "-ldl")
     wanted = {line(*place) for place in expected}
-    runner.run_until(lambda: runner.has_tested(2) and runner.tested() >= wanted, *scope,
-                     "---", host)
-    assert runner.tested() >= wanted
-    assert not {name for name in runner.tested() - wanted if name.startswith("part.c") and scope}
+    runner.run_until(lambda: runner.has_tested(2) and runner.has_figures()
+                     and runner.tested() >= wanted, *scope, "---", host)
+    tested = runner.tested()
+    assert tested >= wanted
+    # Both builds of part.c have its first and last lines, where a sample falls now and then.
+    if line("plug-in", "part.c") in wanted:
+        assert (line("library", "part.c") in tested) == (not scope)
+    else:
+        assert not [name for name in tested if name.startswith("part.c")]
 
 
 def test_bare_preload_takes_variables(runner):
@@ -144,7 +152,7 @@ def test_bare_preload_takes_variables(runner):
         "LD_PRELOAD": runner.library, "CAUSAL_OUTPUT": "%p.causal", "CAUSAL_SPEEDUPS": "0,40",
         "CAUSAL_FIXED_LINE": f"{line('digest')},{line('assist')}", "CAUSAL_SAMPLER": "timer"})
     (runner.folder / "profile.causal").symlink_to(f"{process.pid}.causal")
-    wait_until(lambda: runner.has_tested(2))
+    wait_until(lambda: runner.has_tested(2) and runner.has_figures())
     (runner.folder / "stop").touch()
     assert process.wait(60) == 0
     assert runner.stop(process) == ""
