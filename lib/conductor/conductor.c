@@ -260,6 +260,7 @@ void conductor_launch(struct conductor *conductor, instant_ns now) {
 
 static void take_in_experiment(struct conductor *conductor) {
   planner_note_cost(&conductor->planner, conductor->experimenter.lost_share);
+  if (conductor->experimenter.flaws) planner_note_flaw(&conductor->planner);
   learner_turn_to_slowdowns(
       &conductor->learner,
       method_after_window(&conductor->method, conductor->experimenter.hindrances));

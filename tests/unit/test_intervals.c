@@ -249,6 +249,15 @@ static enum check check_with_slowdowns_times(double factor) {
   return model_check(first_point(profile)->model);
 }
 
+START_TEST(a_flawed_slowdown_voids_no_figure) {
+  struct profile *profile = simulate(&sim_jobs, &(struct sim_machine){SECOND, 0.01}, 1);
+  struct run *run = profile->runs->pdata[0];
+  uint32_t last = add_experiment(run, 0, 20, (struct measurement){0, 1, 5, 5, 1});
+  RUN_AT(run, experiments, experiment, last)->slows = true;
+  RUN_AT(run, experiments, experiment, last)->doubts = FLAW_STALLED;
+  ck_assert_uint_eq(first_point(profile)->lines->len, 3 * PART_LINES);
+}
+
 START_TEST(pauses_are_given_up_only_for_a_slowdown_that_is_possible) {
   ck_assert_int_eq(check_with_slowdowns_times(1), CHECK_AGREES);
   ck_assert_int_eq(check_with_slowdowns_times(1.5), CHECK_AGREES);
@@ -272,6 +281,7 @@ UNIT_MAIN("intervals", a_window_without_credit_does_not_inflate_its_arm,
           groups_are_tested_however_great_the_noise,
           a_large_function_that_gains_nothing_is_slack_even_amid_noise,
           cycles_steady_the_work_of_a_lone_thread_but_not_of_a_timer,
+          a_flawed_slowdown_voids_no_figure,
           pauses_are_given_up_only_for_a_slowdown_that_is_possible,
           work_that_samples_missed_gets_a_warning, quiet, noisy, drifting, stalling, brief,
           two_jobs_in_one_segment, real_slowdowns, by_schedule, stopped_once_settled,

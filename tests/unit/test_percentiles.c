@@ -108,10 +108,14 @@ static bool warns_of_tail(bool by_group, enum metric metric) {
   struct profile *profile = draw(random, 20, 2, 100);
   struct run *run = profile->runs->pdata[0];
   ADD(run, kinds, thread_kind, 1, true);
-  RUN_AT(run, samples, sample, add_samples(run, "serve@app.c:7", SAMPLE_USER, 1500))->kind_number =
-      1;
-  RUN_AT(run, samples, sample, add_samples(run, "rare@app.c:9", SAMPLE_USER, by_group ? 500 : 1))
-      ->kind_number = 1;
+  add_target(run, "rare", "app.c", 9, 0);
+  add_samples(run, "serve@app.c:7", SAMPLE_USER, 1500);
+  add_samples(run, "rare@app.c:9", SAMPLE_USER, by_group ? 500 : 1);
+  for (guint i = 0; i < run->samples->len; i++) {
+    struct sample *sample = RUN_AT(run, samples, sample, i);
+    sample->kind_number = 1;
+    sample->measured_ns = sample->time_ns;
+  }
   struct group everything = {LEVEL_ALL, .function = "", .caller = "", .changes = ""};
   add_entry(run->groups, &everything);
   for (guint i = 1; i < run->experiments->len; i += 4) {

@@ -71,6 +71,23 @@ START_TEST(slowdowns_begin_with_everything_and_wait_until_they_can_afford_it) {
   planner_finish(&planner);
 }
 
+START_TEST(a_flawed_first_slowdown_is_tried_again_but_not_for_ever) {
+  start(0, false);
+  planner_turn_to_slowdowns(&planner);
+  const struct candidate two[] = {{0, group_of_level(LEVEL_FUNCTION), 50, 30, 0},
+                                  {NO_INDEX, group_of_level(LEVEL_ALL), 20, 1, 0.2}};
+  planner_set_candidates(&planner, g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *two), two,
+                                                       G_N_ELEMENTS(two)));
+  int tries = 0;
+  for (int i = 0; i < 12; i++) {
+    struct plan plan = planner_next(&planner, &(struct situation){SECOND});
+    tries += plan.speedup && plan.target == NO_INDEX;
+    planner_note_flaw(&planner);
+  }
+  ck_assert_int_eq(tries, FEWEST_WINDOWS + 1);
+  planner_finish(&planner);
+}
+
 static duration_ns window_for(struct situation situation) {
   start(0, false);
   duration_ns window_ns = planner_next(&planner, &situation).window_ns;
@@ -121,6 +138,7 @@ START_TEST(ranks_that_come_at_different_times_make_the_same_experiment) {
 UNIT_MAIN("planner", windows_go_by_what_is_at_stake,
           once_the_budget_is_spent_only_free_experiments_go_on,
           both_kinds_of_experiment_are_checked_alike_and_seldom,
+          a_flawed_first_slowdown_is_tried_again_but_not_for_ever,
           slowdowns_begin_with_everything_and_wait_until_they_can_afford_it,
           windows_grow_with_the_run_but_fit_in_a_launch,
           samples_and_experiments_together_keep_to_the_slowdown_allowed,

@@ -33,9 +33,11 @@ find_measurement(const struct run *run, const struct experiment *experiment, uin
   return NULL;
 }
 
-static bool ends_on_slowdowns(const struct run *run) {
+/* A flawed slowdown gives no figures, so it must not void those before it. */
+static bool ends_on_slowdowns(const struct run *run, uint32_t flaws) {
   for (guint i = run->experiments->len; i--;) {
     const struct experiment *experiment = RUN_AT(run, experiments, experiment, i);
+    if (experiment->doubts & flaws) continue;
     if (experiment->speedup && !experiment_is_check(run, experiment)) return experiment->slows;
   }
   return false;
@@ -118,8 +120,8 @@ static struct window window_of(const struct measurement *measurement, uint32_t r
 static void add_run(struct gathering *gathering, uint32_t run_index, uint32_t point) {
   struct windows *windows = gathering->windows;
   const struct run *run = windows->tests->contexts->runs->pdata[run_index];
-  bool run_slows = ends_on_slowdowns(run);
   uint32_t flaws = flaws_of(run);
+  bool run_slows = ends_on_slowdowns(run, flaws);
   for (guint i = 0; i < run->experiments->len; i++) {
     const struct experiment *experiment = RUN_AT(run, experiments, experiment, i);
     const struct measurement *measurement = find_measurement(run, experiment, point);

@@ -10,7 +10,7 @@ enum { FIRST_CHECKS = 2 * FEWEST_WINDOWS, MOST_CHECKS = 4 * FIRST_CHECKS, CHECK_
 struct record {
   double windows;
   double cost; /* the mean share that the program lost */
-  uint32_t costed;
+  uint32_t costed, flaws;
 };
 
 void planner_init(struct planner *planner, double budget, bool guided, bool checks, uint32_t seed) {
@@ -134,6 +134,11 @@ struct plan planner_next(struct planner *planner, const struct situation *situat
 void planner_pass_over(struct planner *planner) {
   planner->since_baseline -= planner->since_baseline > 0;
   planner->after_strong = false;
+}
+
+void planner_note_flaw(struct planner *planner) {
+  /* Where every window has a flaw, other code must still get its turn. */
+  if (planner->last && planner->last->flaws++ < FEWEST_WINDOWS) planner->last->windows--;
 }
 
 void planner_note_cost(struct planner *planner, double lost_share) {

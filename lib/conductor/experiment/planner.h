@@ -43,3 +43,6 @@ void planner_pass_over(struct planner *planner);
 
 /* Says what share of its time the last experiment cost the program. */
 void planner_note_cost(struct planner *planner, double lost_share);
+
+/* The last experiment will be left out of the figures, so its code is as untested as before. */
+void planner_note_flaw(struct planner *planner);
