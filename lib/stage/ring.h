@@ -28,8 +28,8 @@ struct stage_sample_head {
   struct segment_key segment;
   int32_t pid, tid;
   uint32_t step;
-  uint32_t
-      last_outcome; /* of the segment that the thread's last sample fell in, if that has ended */
+  uint32_t turn;         /* how many of the thread's segments have been sampled, and have ended */
+  uint32_t last_outcome; /* of the last of those, if no sample has told of it yet */
   uint8_t state, part;
   uint16_t flags;
   char thread_name[THREAD_NAME_BYTES];

@@ -2,6 +2,7 @@
 #include "conductor/experiment/budget.h"
 #include "conductor/experiment/method.h"
 #include "conductor/experiment/planner.h"
+#include "conductor/experiment/rates.h"
 #include "conductor/experiment/schedule.h"
 #include "unit.h"
 
@@ -88,6 +89,31 @@ START_TEST(a_flawed_first_slowdown_is_tried_again_but_not_for_ever) {
   planner_finish(&planner);
 }
 
+/* A segment runs the selected job and another in turn. Half of the samples come a turn late. */
+START_TEST(a_sample_that_was_held_back_keeps_its_segments_outcome) {
+  enum { TURNS = 100, GENERAL = 5, TID = 7, SELECTED = 11, OTHER = 13 };
+  static struct history history;
+  static struct stage_selection selection;
+  float shares[2 * TURNS] = {0};
+  for (uint32_t turn = 1; turn <= TURNS; turn++) {
+    history_end_segment(&history, history_turn(TID, turn - 1), turn % 2 ? OTHER : SELECTED);
+    for (uint32_t late = 0; late < 2; late++) {
+      shares[2 * TURNS - 1 - history.count] = (float)((turn - late) % 2);
+      history_add(&history,
+                  (struct past_sample){
+                      0, {GENERAL, GENERAL + 1}, 0, MILLISECOND, history_turn(TID, turn - late)});
+    }
+  }
+  struct rate_table table;
+  rate_table_init(&table);
+  rate_table_publish(&table, &history, shares, false, selection.rates);
+  rate_table_finish(&table);
+  for (uint32_t outcome = SELECTED; outcome <= OTHER; outcome += OTHER - SELECTED)
+    ck_assert_int_eq(
+        rate_find(selection.rates, rate_tag(outcome_key(GENERAL, outcome), PART_OUTCOME)),
+        outcome == SELECTED ? RATE_ONE : 0);
+}
+
 static duration_ns window_for(struct situation situation) {
   start(0, false);
   duration_ns window_ns = planner_next(&planner, &situation).window_ns;
@@ -138,6 +164,7 @@ START_TEST(ranks_that_come_at_different_times_make_the_same_experiment) {
 UNIT_MAIN("planner", windows_go_by_what_is_at_stake,
           once_the_budget_is_spent_only_free_experiments_go_on,
           both_kinds_of_experiment_are_checked_alike_and_seldom,
+          a_sample_that_was_held_back_keeps_its_segments_outcome,
           a_flawed_first_slowdown_is_tried_again_but_not_for_ever,
           slowdowns_begin_with_everything_and_wait_until_they_can_afford_it,
           windows_grow_with_the_run_but_fit_in_a_launch,

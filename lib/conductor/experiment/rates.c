@@ -72,7 +72,8 @@ static void count_samples(const struct history *history, const float *shares, GH
         g_hash_table_lookup(general, GUINT_TO_POINTER(sample->segment.general));
     if (!shared || shared->parts[sample->part].samples >= RECENT_SAMPLES) continue;
     struct tally one = {shares[age] * sample->weight_ns, sample->weight_ns, 1};
-    if (sample->outcome && sample->part < PART_AGES) count_outcome(shared, sample->outcome, &one);
+    uint32_t outcome = history_outcome(history, sample);
+    if (outcome && sample->part < PART_AGES) count_outcome(shared, outcome, &one);
     add_to(&shared->parts[sample->part], &one, 1);
     add_to(&tally_for(specific, sample->segment.specific, sample->segment)->parts[sample->part],
            &one, 1);

@@ -201,13 +201,16 @@ static void record(struct recorder *recorder, struct stage_sample *sample) {
   struct thread_kind *kind = RUN_AT(recorder->run, kinds, thread_kind, head->segment.kind);
   kind->wakes += !!(head->flags & FLAG_WOKE);
   if (head->flags & FLAG_AWAITED) kind->joined_ns = add_time(kind->joined_ns, head->weight_ns);
-  if (head->last_outcome) history_end_segment(&recorder->history, head->tid, head->last_outcome);
+  if (head->last_outcome)
+    history_end_segment(&recorder->history, history_turn(head->tid, head->turn - 1),
+                        head->last_outcome);
   if (head->state == STATE_WAIT) return;
   add_unconfirmed(recorder, false, row, head->weight_ns);
   if (!(head->flags & FLAG_IDLE)) charge_targets(recorder, trace, head->weight_ns);
   uint32_t stack = head->flags & (FLAG_IDLE | FLAG_SPINNING) ? NO_INDEX : trace->stack;
-  history_add(&recorder->history, (struct past_sample){stack, head->segment, head->part,
-                                                       (float)head->weight_ns, head->tid});
+  history_add(&recorder->history,
+              (struct past_sample){stack, head->segment, head->part, (float)head->weight_ns,
+                                   history_turn(head->tid, head->turn)});
 }
 
 void recorder_drain(struct recorder *recorder, bool everything) {

@@ -285,6 +285,7 @@ void timeline_end_segment(struct thread *thread, const void *site) {
   if (!timeline->sampled && !thread->segment.earning_ns) return;
   uint64_t place = site_place(site);
   if (timeline->sampled) timeline->last_outcome = segment_ending(&thread->segment, place, 0);
+  timeline->turn += timeline->sampled;
   timeline->sampled = false;
   timeline_earn(thread, segment_end(the_stage, &thread->segment, place));
 }

@@ -37,6 +37,7 @@ static void send_sample(struct thread *thread) {
     kinds_assign(thread, sample->head.thread_name);
     thread->segment.key.kind = thread->ledger.kind;
   }
+  sample->head.turn = thread->timeline.turn;
   sample->head.last_outcome = thread->timeline.last_outcome;
   thread->timeline.last_outcome = 0;
   thread->timeline.sampled |= sample->head.part < PART_AGES;

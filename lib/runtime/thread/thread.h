@@ -52,7 +52,8 @@ struct timeline {
   duration_ns waited_ns, slept_ns; /* off the CPU, and not yet in a sample */
   duration_ns delay_ns;            /* earned in a real slowdown, and not yet given */
   bool sampled;                    /* in this segment */
-  uint32_t last_outcome;           /* of the last segment that was, until a sample has told of it */
+  uint32_t turn;                   /* how many segments were, before this one */
+  uint32_t last_outcome;           /* of the last of those, until a sample has told of it */
   duration_ns away_ns;             /* in the call that it is in */
   instant_ns woke_ns;              /* from its last long wait */
   duration_ns woke_cpu_ns;
