@@ -53,6 +53,7 @@ static void join_parts(struct conductor *conductor, instant_ns now) {
   conductor->points.run = run;
   conductor->experimenter = (struct experimenter){stage,
                                                   conductor->file.settings.cores,
+                                                  conductor->file.settings.period_ns,
                                                   run,
                                                   &conductor->recorder,
                                                   &conductor->points,

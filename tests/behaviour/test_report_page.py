@@ -6,7 +6,7 @@ import pytest
 
 from page_support import (FIRST_COLUMN, MARKED_LINES, NEEDS_BROWSER,  # noqa: F401
                           browser_fixture, show_fixture)
-from pipeline_support import Pipeline, large, pipeline
+from pipeline_support import Pipeline, large, pipeline, scaled
 from report_support import Profile, add_flow, function_level, server, with_wild_figures
 
 pytestmark = NEEDS_BROWSER
@@ -401,6 +401,17 @@ def test_what_if_equals_the_command(causal, show):
     page.wait_for_address("writer%3D53")
     page.reload()
     assert page.texts(".result") == seen and "53" in seen[0]
+
+
+def test_what_if_goes_on_past_a_slight_bend_as_the_command_does(causal, show):
+    profile = Pipeline(causal.folder, scaled("deflate", 0.75)).run()
+    profile.experiments = [row for row in profile.experiments if row[1] != 90]
+    profile.append_to(causal.folder / "profile.causal")
+    page = show(address="#whatif?faster=handle=80")
+    [point] = causal.json(*shlex.split(page.texts(".command")[0])[1:])["points"]
+    assert 50 < point["program_speedup"] < 78
+    assert page.each(".result .gain", "JSON.parse(e.dataset.estimate)")[0][0] == pytest.approx(
+        point["program_speedup"], abs=0.03)
 
 
 def test_what_if_on_a_profile_of_version_1(causal, show):

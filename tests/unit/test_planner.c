@@ -1,6 +1,7 @@
 /* The order, length and kind of experiments. */
 #include "conductor/experiment/budget.h"
 #include "conductor/experiment/method.h"
+#include "conductor/experiment/neighbours.h"
 #include "conductor/experiment/planner.h"
 #include "conductor/experiment/rates.h"
 #include "conductor/experiment/schedule.h"
@@ -114,6 +115,29 @@ START_TEST(a_sample_that_was_held_back_keeps_its_segments_outcome) {
         outcome == SELECTED ? RATE_ONE : 0);
 }
 
+/* The program runs on core 0 of two. Core 1 is idle for so many ticks, and last saw it then. */
+static bool is_squeezed(uint32_t threads, int allowed, int64_t idle_ticks, instant_ns seen_ns) {
+  static struct history history;
+  static struct stage_ledger ledger;
+  for (uint32_t i = 0; i < HISTORY_SAMPLES; i++)
+    history_add(&history, (struct past_sample){.tid = -1 - (int32_t)(i % threads)});
+  struct demand demand = {demand_of(&history).threads};
+  for (int core = 0; core < allowed; core++) CPU_SET(core, &demand.allowed);
+  ledger.cores[0].seen_ns = 2 * SECOND;
+  ledger.cores[1].seen_ns = seen_ns;
+  struct neighbour_watch watch = {{.idle_ticks = {7, 7}}};
+  return neighbours_squeeze(&watch, &(struct core_times){.idle_ticks = {7, 7 + idle_ticks}},
+                            &ledger, &demand, SECOND, 2 * SECOND);
+}
+
+START_TEST(a_core_that_others_keep_counts_only_if_the_program_could_use_it) {
+  ck_assert(is_squeezed(2, 2, 0, 0));
+  ck_assert(!is_squeezed(1, 2, 0, 0));
+  ck_assert(!is_squeezed(2, 1, 0, 0));
+  ck_assert(!is_squeezed(2, 2, 1, 0));
+  ck_assert(!is_squeezed(8, 2, 0, 2 * SECOND));
+}
+
 static duration_ns window_for(struct situation situation) {
   start(0, false);
   duration_ns window_ns = planner_next(&planner, &situation).window_ns;
@@ -165,6 +189,7 @@ UNIT_MAIN("planner", windows_go_by_what_is_at_stake,
           once_the_budget_is_spent_only_free_experiments_go_on,
           both_kinds_of_experiment_are_checked_alike_and_seldom,
           a_sample_that_was_held_back_keeps_its_segments_outcome,
+          a_core_that_others_keep_counts_only_if_the_program_could_use_it,
           a_flawed_first_slowdown_is_tried_again_but_not_for_ever,
           slowdowns_begin_with_everything_and_wait_until_they_can_afford_it,
           windows_grow_with_the_run_but_fit_in_a_launch,

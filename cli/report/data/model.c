@@ -74,7 +74,8 @@ static json_t *limit_json(const struct model *model, guint index, const GArray *
                            : model_is_slack(model, context)       ? "s"
                                                                   : "-");
   }
-  return json_pack("{so ss so}", "bends", bends, "roles", roles->str, "relief",
+  return json_pack("{so so ss so}", "bends", bends, "onward",
+                   finite_json(limit_onward_slope(limit)), "roles", roles->str, "relief",
                    finite_json(limit->slack_weight > 0 ? limit->relief / limit->slack_weight : 0));
 }
 

@@ -78,12 +78,13 @@ function straightGain(model, parts) {
 }
 
 /** The most that a straight gain within the limit's code comes to. @param {Limit} limit @param {number} straight @param {number} draw */
-function limitCap({ bends }, straight, draw) {
+function limitCap({ bends, onward }, straight, draw) {
   let index = 0;
   while (index + 2 < bends.length && bends[index + 1][0][0] < straight) index++;
   const [from, gained] = bends[index].map(uncertain);
   const [to, reached] = bends[Math.min(index + 1, bends.length - 1)].map(uncertain);
-  const slope = to[0] > from[0] ? (reached[0] - gained[0]) / (to[0] - from[0]) : 0;
+  const alone = bends.length === 1 && straight > from[0] ? onward : 0;
+  const slope = to[0] > from[0] ? (reached[0] - gained[0]) / (to[0] - from[0]) : alone;
   return (
     drawn(gained, draw) +
     Math.max(0, Math.min(slope, 1, gained[0] / from[0])) * (straight - drawn(from, draw))

@@ -242,6 +242,13 @@ static double drawn(const struct uncertain *number, int draw) {
   return number->value + (draw < 0 ? 0 : number->errors[draw]);
 }
 
+/* So slight a shortfall is as likely the error of the arm as the start of a bend. */
+double limit_onward_slope(const struct limit *limit) {
+  const struct bend *bend = AT(limit->bends, bend, 0);
+  double kept = bend->gained.value / bend->straight.value;
+  return kept > SLIGHT_BEND ? kept : 0;
+}
+
 double limit_cap(const struct limit *limit, double straight, int draw) {
   guint count = limit->bends->len, index = 0;
   while (index + 2 < count && AT(limit->bends, bend, index + 1)->straight.value < straight) index++;
@@ -250,9 +257,7 @@ double limit_cap(const struct limit *limit, double straight, int draw) {
   double run = to->straight.value - from->straight.value;
   double slope = run > 0 ? (to->gained.value - from->gained.value) / run : 0;
   slope = CLAMP(slope, 0, MIN(1, from->gained.value / from->straight.value));
-  /* So slight a shortfall is as likely the error of the arm as the start of a bend. */
-  double kept = from->gained.value / from->straight.value;
-  if (count == 1 && straight > from->straight.value && kept > SLIGHT_BEND) slope = kept;
+  if (count == 1 && straight > from->straight.value) slope = limit_onward_slope(limit);
   return drawn(&from->gained, draw) + slope * (straight - drawn(&from->straight, draw));
 }
 

@@ -49,6 +49,9 @@ bool model_is_slack(const struct model *model, uint32_t context);
 /* What the arm gained, in percent of the point's cost. */
 struct uncertain model_arm_gain(const struct model *model, const struct arm *arm);
 
+/* How gains grow past the limit's bend, if it has only one. */
+double limit_onward_slope(const struct limit *limit);
+
 /* The most that a straight-line gain within the limit's code comes to. `draw` is -1 for the value.
  */
 double limit_cap(const struct limit *limit, double straight, int draw);

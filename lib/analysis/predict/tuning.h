@@ -43,5 +43,6 @@
 #define WINDOWS_PER_RUN 40       /* a window is this part of the run so far, up to the usual one */
 #define CHECK_TOLERANCE 0.15     /* by which the two kinds of experiment may differ */
 #define LOAD_SHARE 0.15          /* of the program's CPU time lost to others, to count as load */
+#define SLIGHT_LOAD_SHARE 0.07   /* the same, to be worth a warning */
 
 /* clang-format on */

@@ -2,7 +2,6 @@
 
 #include "analysis/predict/tuning.h"
 #include "common/numbering.h"
-#include "conductor/experiment/stalls.h"
 #include "conductor/record/kinds.h"
 
 /* Debt is void this long after the conductor's last sign of life. */
@@ -137,6 +136,9 @@ static uint32_t gather_doubts(struct experimenter *experimenter) {
       (sampled & (DOUBT_SPINNING | DOUBT_OUTSIDE)) | (lasting & ~(uint32_t)DOUBT_PACED) | load;
   if (experimenter->run->totals.dropped_samples > experimenter->dropped_before + 1)
     experimenter->flaws |= FLAW_LOST_SAMPLES;
+  /* These change the figures too, but slowdowns would be no cure. */
+  if (experimenter->neighbours.squeezed || (double)lost_ns > SLIGHT_LOAD_SHARE * (double)worked_ns)
+    load = DOUBT_LOAD;
   return sampled | lasting | load | experimenter->flaws;
 }
 
@@ -219,15 +221,26 @@ static void measure_points(struct experimenter *experimenter) {
   note_pacing(experimenter, &experimenter->stage->work);
 }
 
+/* One stall by a hypervisor can set a percentile for a whole run, and is no doing of the program's.
+ */
+static void look_at_cores(struct experimenter *experimenter, instant_ns now) {
+  struct core_times times;
+  core_times_read(&times);
+  if (experimenter->stolen_ticks && times.stolen_ticks > experimenter->stolen_ticks)
+    experimenter->flaws |= FLAW_STALLED;
+  experimenter->stolen_ticks = times.stolen_ticks;
+  struct demand demand = demand_of(&experimenter->recorder->history);
+  duration_ns unseen_ns = LONGEST_TICK_WAIT / 2 + 2 * experimenter->period_ns;
+  neighbours_squeeze(&experimenter->neighbours, &times, &experimenter->stage->ledger, &demand,
+                     now - unseen_ns, now);
+}
+
 bool experiment_end(struct experimenter *experimenter, instant_ns now) {
   struct run *run = experimenter->run;
   uint32_t first = run->measurements->len;
   stop_speedup(experimenter);
   measure_points(experimenter);
-  int64_t stolen_ticks = stolen_ticks_read();
-  if (experimenter->stolen_ticks && stolen_ticks > experimenter->stolen_ticks)
-    experimenter->flaws |= FLAW_STALLED;
-  experimenter->stolen_ticks = stolen_ticks;
+  look_at_cores(experimenter, now);
   if (now > experimenter->opens_ns) {
     duration_ns wall_ns = now - experimenter->opens_ns;
     double credit_ns = (double)credit_since_start(experimenter) * (double)wall_ns /

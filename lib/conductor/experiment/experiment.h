@@ -1,6 +1,7 @@
 /* Runs one experiment at a time on the stage, and records what the points saw. Reads no clock. */
 #pragma once
 
+#include "conductor/experiment/neighbours.h"
 #include "conductor/experiment/plan.h"
 #include "conductor/experiment/work.h"
 #include "conductor/record/recorder.h"
@@ -8,11 +9,13 @@
 struct experimenter {
   struct stage *stage;
   uint32_t cores;
+  duration_ns period_ns; /* of sampling */
   struct run *run;
   struct recorder *recorder;
   struct point_watch *points;
   struct work_watch work;
   int64_t stolen_ticks; /* as the last experiment ended */
+  struct neighbour_watch neighbours;
   instant_ns run_began_ns;
   GHashTable *groups; /* plan_key to the run's index; NULL until there is one */
 

@@ -3,10 +3,10 @@ conductor_sources += files(
   'experiment.c',
   'learner.c',
   'method.c',
+  'neighbours.c',
   'planner.c',
   'rates.c',
   'schedule.c',
   'selector.c',
-  'stalls.c',
   'work.c',
 )

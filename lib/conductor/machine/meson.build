@@ -1,4 +1,5 @@
 conductor_sources += files(
+  'cores.c',
   'door.c',
   'io_uring.c',
   'outer_filters.c',

@@ -12,6 +12,8 @@ struct past_sample {
   uint32_t part;
   float weight_ns;
   uint32_t turn; /* from history_turn: one thread's one pass through the segment */
+  int32_t tid;
+  bool woke; /* it may have ended another thread's wait since its last sample */
 };
 
 /* A thread's next sample tells of it. Samples with new addresses are held back, so the two may come

@@ -210,7 +210,8 @@ static void record(struct recorder *recorder, struct stage_sample *sample) {
   uint32_t stack = head->flags & (FLAG_IDLE | FLAG_SPINNING) ? NO_INDEX : trace->stack;
   history_add(&recorder->history,
               (struct past_sample){stack, head->segment, head->part, (float)head->weight_ns,
-                                   history_turn(head->tid, head->turn)});
+                                   history_turn(head->tid, head->turn), head->tid,
+                                   head->flags & FLAG_WOKE});
 }
 
 void recorder_drain(struct recorder *recorder, bool everything) {
