@@ -407,9 +407,9 @@ def test_what_if_goes_on_past_a_slight_bend_as_the_command_does(causal, show):
     profile = Pipeline(causal.folder, scaled("deflate", 0.75)).run()
     profile.experiments = [row for row in profile.experiments if row[1] != 90]
     profile.append_to(causal.folder / "profile.causal")
-    page = show(address="#whatif?faster=handle=80")
+    page = show(address="#whatif?faster=app.c:3=100&faster=app.c:8=100")
     [point] = causal.json(*shlex.split(page.texts(".command")[0])[1:])["points"]
-    assert 50 < point["program_speedup"] < 78
+    assert 55 < point["program_speedup"] < 68
     assert page.each(".result .gain", "JSON.parse(e.dataset.estimate)")[0][0] == pytest.approx(
         point["program_speedup"], abs=0.03)
 
