@@ -1,5 +1,5 @@
-"""Live predictions are right in sign and rough size. Each test runs until the intervals are narrow
-enough to judge, or apart, so load only makes it longer."""
+"""Live predictions are right in sign and rough size. Each test runs until the intervals are clear of
+no gain, or apart, so load only makes it longer. A wrong prediction runs out of time."""
 import json
 import shutil
 import time
@@ -23,8 +23,9 @@ def ask(runner, *changes):
     return json.loads(done.stdout)["points"][0] if done.returncode == 0 else None
 
 
-def is_narrow(answer):
-    return answer and answer["high"] - answer["low"] < 24
+def surely_gains(answer):
+    """Looking again and again, one would sooner or later find a narrow interval that misses."""
+    return answer and answer["low"] > 10 and answer["high"] - answer["low"] < 40
 
 
 def are_apart(first, second):
@@ -63,7 +64,7 @@ def test_the_line_that_sets_the_pace_is_told_from_a_hotter_one(runner, mode, poi
 
 
 def test_a_spinning_thread_turns_the_run_to_real_slowdowns(runner):
-    run_until(runner, lambda: is_narrow(answer := ask(runner, f"{DIGEST}=50"))
+    run_until(runner, lambda: surely_gains(answer := ask(runner, f"{DIGEST}=50"))
               and answer["method"] == "slowdown", "---", runner.program("paces"), "spin")
     assert ask(runner, f"{DIGEST}=50")["program_speedup"] > 10
     assert any("real slowdowns" in warning for warning in runner.json("report")["warnings"])
@@ -71,7 +72,7 @@ def test_a_spinning_thread_turns_the_run_to_real_slowdowns(runner):
 
 def test_a_run_tests_the_very_change_that_it_is_given(runner):
     change = "digest@caller=main=40"
-    run_until(runner, lambda: is_narrow(ask(runner, change)), "--faster", change,
+    run_until(runner, lambda: surely_gains(ask(runner, change)), "--faster", change,
               "---", runner.program("paces"))
     answer = runner.json("whatif")
     assert answer["changes"] == [{"target": "digest@caller=main", "percent": 40, "sampled": True}]
