@@ -179,6 +179,21 @@ START_TEST(nor_does_one_that_waits_on_after_a_timeout) {
   }
 }
 
+START_TEST(a_wait_that_is_ended_in_its_overtime_pays_for_all_its_length) {
+  start(0, false);
+  struct call call = {&call, CALL_WAIT};
+  call_begin(&self, &call);
+  wall_ns += 4 * MILLISECOND;
+  stage.ledger.total_ns += 2 * MILLISECOND;
+  call.kind = CALL_SLEEP;
+  assert_near(call_overtime(&self, &call, 1), 2 * MILLISECOND);
+  call.kind = CALL_WAIT;
+  instant_ns woken_ns = wall_ns += 200 * US;
+  stage.ledger.total_ns += 100 * US;
+  call_end(&self, &call);
+  assert_near(wall_ns - woken_ns, 0);
+}
+
 START_TEST(work_is_cut_at_the_same_place_in_each_cycle_while_there_are_any) {
   start(0, false);
   stage.experiment.counts_work = true;
@@ -230,7 +245,9 @@ UNIT_MAIN("timeline", running_earns_credit_and_counts_as_work,
           without_a_perf_page_waits_at_hot_sites_are_found_by_their_length,
           a_wait_pays_up_to_its_own_length, a_sleep_is_drawn_out_by_all_that_is_owed,
           a_sleep_earns_only_for_its_time_in_the_experiment,
-          a_sleeper_in_debt_leaves_no_mark_on_its_core, nor_does_one_that_waits_on_after_a_timeout,
+          a_sleeper_in_debt_leaves_no_mark_on_its_core,
+          a_wait_that_is_ended_in_its_overtime_pays_for_all_its_length,
+          nor_does_one_that_waits_on_after_a_timeout,
           work_is_cut_at_the_same_place_in_each_cycle_while_there_are_any,
           only_timeouts_that_differ_show_a_loop_that_keeps_to_the_clock,
           a_slowdown_holds_up_only_the_thread_itself_and_counts_what_it_got,

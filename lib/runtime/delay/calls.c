@@ -131,10 +131,16 @@ static enum absence settle_call(struct thread *thread, const struct call *call) 
   return reason;
 }
 
+/* A wait that is ended in its overtime never timed out in virtual time, so all of it pays. */
+static void take_back_timeout(struct thread *thread) {
+  ledger_pay(&thread->ledger, ns_clamp(timeline_owed(thread), 0, thread->timeline.away_ns));
+}
+
 void call_end(struct thread *thread, const struct call *call) {
   if (!thread->active || thread->guard) return;
   int saved_errno = errno;
   thread_enter(thread);
+  if (thread->timeline.overtime && call->kind != CALL_SLEEP) take_back_timeout(thread);
   thread->timeline.timed_out &= call->kind == CALL_SLEEP;
   bool slept = settle_call(thread, call) == ABSENCE_SLEPT || thread->timeline.timed_out;
   thread->call = CALL_NONE;
