@@ -115,8 +115,10 @@ START_TEST(a_sample_that_was_held_back_keeps_its_segments_outcome) {
         outcome == SELECTED ? RATE_ONE : 0);
 }
 
-/* The program runs on core 0 of two. Core 1 is idle for so many ticks, and last saw it then. */
-static bool is_squeezed(uint32_t threads, int allowed, int64_t idle_ticks, instant_ns seen_ns) {
+/* The program runs on core 0 of two. Core 1 is idle for so many ticks, last saw it then, and had
+ * that much of its work. */
+static bool is_squeezed(uint32_t threads, int allowed, int64_t idle_ticks, instant_ns seen_ns,
+                        duration_ns worked_ns) {
   static struct history history;
   static struct stage_ledger ledger;
   for (uint32_t i = 0; i < HISTORY_SAMPLES; i++)
@@ -125,17 +127,19 @@ static bool is_squeezed(uint32_t threads, int allowed, int64_t idle_ticks, insta
   for (int core = 0; core < allowed; core++) CPU_SET(core, &demand.allowed);
   ledger.cores[0].seen_ns = 2 * SECOND;
   ledger.cores[1].seen_ns = seen_ns;
+  ledger.cores[1].worked_ns[3] = worked_ns;
   struct neighbour_watch watch = {{.idle_ticks = {7, 7}}};
   return neighbours_squeeze(&watch, &(struct core_times){.idle_ticks = {7, 7 + idle_ticks}},
                             &ledger, &demand, SECOND, 2 * SECOND);
 }
 
 START_TEST(a_core_that_others_keep_counts_only_if_the_program_could_use_it) {
-  ck_assert(is_squeezed(2, 2, 0, 0));
-  ck_assert(!is_squeezed(1, 2, 0, 0));
-  ck_assert(!is_squeezed(2, 1, 0, 0));
-  ck_assert(!is_squeezed(2, 2, 1, 0));
-  ck_assert(!is_squeezed(8, 2, 0, 2 * SECOND));
+  ck_assert(is_squeezed(2, 2, 0, 0, 0));
+  ck_assert(!is_squeezed(1, 2, 0, 0, 0));
+  ck_assert(!is_squeezed(2, 2, 0, 0, SECOND));
+  ck_assert(!is_squeezed(2, 1, 0, 0, 0));
+  ck_assert(!is_squeezed(2, 2, 1, 0, 0));
+  ck_assert(!is_squeezed(8, 2, 0, 2 * SECOND, 0));
 }
 
 static duration_ns window_for(struct situation situation) {

@@ -176,7 +176,8 @@ static void try_linked_kinds(struct search *search) {
     double worked_ns = AT(kinds, pooled_kind, i)->worked_ns;
     /* Beside other busy threads, the cycle may be a timer's, which says nothing of their progress.
      */
-    if (AT(kinds, pooled_kind, i)->is_main && worked_ns >= (1 - LINKED_SHARE) * linked_ns)
+    if (AT(kinds, pooled_kind, i)->is_main && linked_ns > 0 &&
+        worked_ns >= (1 - LINKED_SHARE) * linked_ns)
       try_cycles(search);
     if (!all[i] || worked_ns < linked_ns / MOST_KINDS_TRIED || worked_ns == linked_ns) continue;
     one[i] = true;

@@ -127,8 +127,10 @@ static double least_gain(const struct model *model, const struct arm *arm) {
   return gain.value - SURE_DEVIATIONS * uncertain_deviation(&gain);
 }
 
-/* Code with no sure gain at any speedup has time to spare, rather than a bend. */
-static bool ever_gains(const struct model *model, const struct arm *arm) {
+/* Code with no sure gain at any speedup has time to spare, rather than a bend. An arm of few
+ * windows cannot show that. */
+static bool may_gain(const struct model *model, const struct arm *arm) {
+  if (arm->windows->len < FEWEST_WINDOWS) return true;
   const GArray *arms = model->arms_of->pdata[arm->tested];
   for (guint i = 0; i < arms->len; i++)
     if (least_gain(model, ARM(model, INDEX_AT(arms, i))) > 0) return true;
@@ -144,7 +146,7 @@ static bool join_straight_arms(const struct model *model, const GArray *strong, 
     if (!bent[index]) continue;
     struct uncertain gained = model_arm_gain(model, ARM(model, index));
     struct uncertain straight = straight_gain(model, ARM(model, index));
-    bent[index] = falls_short(&straight, &gained) && ever_gains(model, ARM(model, index));
+    bent[index] = falls_short(&straight, &gained) && may_gain(model, ARM(model, index));
     if (!bent[index] && ARM(model, index)->windows->len >= FEWEST_WINDOWS)
       g_array_append_val(slopes, index);
   }

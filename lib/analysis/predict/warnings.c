@@ -40,7 +40,7 @@ const char *doubt_text(enum doubt doubt) {
     return "Threads fight over a lock that is held for less than a few microseconds. Removing "
            "that contention may gain more than predicted: see `causal hotspots --off-cpu`.";
   case DOUBT_LOAD:
-    return "Other load took much of the program's cores, so figures are less exact, and are for a "
+    return "Other load shared the program's cores, so figures are less exact, and are for a "
            "machine with that load. Profile with nothing else running.";
   }
   return "";
@@ -136,13 +136,13 @@ static bool is_also_flow(const struct predictions *predictions, const char *name
   return false;
 }
 
-/* Whether some figure that matters may rest on a group. `whatif` has no lines to look at. */
+/* Whether some figure that matters rests on a group. */
 static bool leans_on_groups(const struct point_prediction *point) {
   for (guint i = 0; i < point->lines->len; i++) {
     const struct line_prediction *line = AT(point->lines, line_prediction, i);
     if (line->basis == BASIS_GROUP && line->share >= NOTABLE_POINTS) return true;
   }
-  return !point->lines->len && point->model->windows.grouped && point->baseline_ns > 0;
+  return false;
 }
 
 static void explain_point(GPtrArray *warnings, const struct predictions *predictions,

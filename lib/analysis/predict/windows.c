@@ -141,6 +141,7 @@ struct slot {
   struct window window;
   const struct experiment *experiment;
   uint32_t run, measured, doubts;
+  uint32_t ranks, lossy; /* those that lost samples */
   int64_t number;
   double credit_ns;
   bool flawed;
@@ -167,7 +168,9 @@ static void add_to_slots(struct gathering *gathering, uint32_t run_index, GArray
     const struct measurement *measurement = find_measurement(run, experiment, point);
     slot->credit_ns += (double)MAX(experiment->credit_ns, 0);
     slot->doubts |= experiment->doubts;
-    slot->flawed |= experiment->doubts & (FLAW_LOST_SAMPLES | FLAW_PAUSES_OFF);
+    slot->flawed |= experiment->doubts & FLAW_PAUSES_OFF;
+    slot->ranks++;
+    slot->lossy += !!(experiment->doubts & FLAW_LOST_SAMPLES);
     if (!measurement) continue;
     slot->measured++;
     slot->window.visits += (double)measurement->visits;
@@ -203,6 +206,8 @@ static void add_job(struct gathering *gathering, uint32_t first_run) {
   g_array_sort(slots, compare_slots);
   for (guint i = 0; i < slots->len; i++) {
     struct slot *slot = AT(slots, slot, i);
+    /* Among many ranks, a few are always losing samples. */
+    slot->flawed |= 10 * slot->lossy >= slot->ranks;
     windows->flawed += slot->flawed;
     if (!slot->measured || slot->flawed) continue;
     uint32_t visitors = count_visitors(gathering, runs->pdata[slot->run]);

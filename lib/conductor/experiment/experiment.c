@@ -136,9 +136,11 @@ static uint32_t gather_doubts(struct experimenter *experimenter) {
       (sampled & (DOUBT_SPINNING | DOUBT_OUTSIDE)) | (lasting & ~(uint32_t)DOUBT_PACED) | load;
   if (experimenter->run->totals.dropped_samples > experimenter->dropped_before + 1)
     experimenter->flaws |= FLAW_LOST_SAMPLES;
-  /* These change the figures too, but slowdowns would be no cure. */
-  if (experimenter->neighbours.squeezed || (double)lost_ns > SLIGHT_LOAD_SHARE * (double)worked_ns)
-    load = DOUBT_LOAD;
+  /* These change the figures too, but slowdowns would be no cure. In a job, they are mostly the
+   * doing of its other ranks. */
+  bool is_slight =
+      experimenter->neighbours.squeezed || (double)lost_ns > SLIGHT_LOAD_SHARE * (double)worked_ns;
+  if (is_slight && !experimenter->plan.slot) load = DOUBT_LOAD;
   return sampled | lasting | load | experimenter->flaws;
 }
 

@@ -40,10 +40,18 @@ bool neighbours_squeeze(struct neighbour_watch *watch, const struct core_times *
                         instant_ns fresh_ns, instant_ns now) {
   if (now - watch->before_ns < SHORTEST_LOOK) return watch->squeezed;
   int allowed = CPU_COUNT(&demand->allowed), taken = 0;
-  for (int core = 0; core < STAGE_CORES; core++)
-    taken += CPU_ISSET(core, &demand->allowed) && times->idle_ticks[core] &&
-             times->idle_ticks[core] == watch->before.idle_ticks[core] &&
-             LOAD(ledger->cores[core].seen_ns) < fresh_ns;
+  for (int core = 0; core < STAGE_CORES; core++) {
+    if (!CPU_ISSET(core, &demand->allowed)) continue;
+    /* A thread in a long system call is not seen, but its work is counted once it returns. */
+    uint64_t worked_ns = 0;
+    for (int kind = 0; kind < STAGE_KINDS; kind++)
+      worked_ns += (uint64_t)LOAD(ledger->cores[core].worked_ns[kind]);
+    bool is_used = LOAD(ledger->cores[core].seen_ns) >= fresh_ns ||
+                   worked_ns - watch->worked_ns[core] > (uint64_t)(now - watch->before_ns) / 4;
+    watch->worked_ns[core] = worked_ns;
+    taken += !is_used && times->idle_ticks[core] &&
+             times->idle_ticks[core] == watch->before.idle_ticks[core];
+  }
   watch->before = *times;
   watch->before_ns = now;
   watch->squeezed =

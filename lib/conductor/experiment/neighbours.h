@@ -16,14 +16,15 @@ struct demand {
 
 struct neighbour_watch {
   struct core_times before;
+  uint64_t worked_ns[STAGE_CORES];
   instant_ns before_ns;
   bool squeezed;
 };
 
 struct demand demand_of(const struct history *history);
 
-/* Whether the program has fewer cores than it could use, because of others. A core on which no
- * thread of the program has been seen since `fresh_ns`, and which has not been idle, is theirs. */
+/* Whether the program has fewer cores than it could use, because of others. A core is theirs if it
+ * has not been idle, and the program has hardly worked there, nor been seen since `fresh_ns`. */
 bool neighbours_squeeze(struct neighbour_watch *watch, const struct core_times *times,
                         const struct stage_ledger *ledger, const struct demand *demand,
                         instant_ns fresh_ns, instant_ns now);
