@@ -187,7 +187,7 @@ START_TEST(work_is_measured_by_the_steadiest_thread_that_keeps_step) {
 }
 
 /* Each cycle is 20 ms of sleep, and 10 ms of work at a speed that varies. With `is_timer`, a cycle
- * lasts 30 ms whatever happens, and a helper does most of the work. */
+ * lasts 30 ms whatever happens, and a helper does most of the work. Start-up has no sleep. */
 static struct uncertain effect_in_cycles(bool is_timer) {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   struct profile *profile = profile_new();
@@ -199,6 +199,7 @@ static struct uncertain effect_in_cycles(bool is_timer) {
     uint32_t row = add_samples(run, kind ? "help@app.c:9" : "main@app.c:7", SAMPLE_USER, 1000);
     RUN_AT(run, samples, sample, row)->kind_number = kind + 1;
   }
+  add_experiment(run, NO_INDEX, 0, (struct measurement){0, 9000, 9 * MILLISECOND, 9 * MILLISECOND});
   for (uint32_t i = 0; i < 60; i++) {
     duration_ns work_ns = g_rand_int_range(random, 14, 27) * MILLISECOND,
                 credit_ns = i % 2 * work_ns / 20;

@@ -4,7 +4,7 @@
 
 /* The ways of fitting that are tried. The one that best foretells the baselines is used. */
 static const uint32_t reaches[] = {1, 2, 4};
-static const double work_shares[] = {0.33, 0.67, 1};
+static const double work_shares[] = {0.33, 0.5, 0.67, 0.75, 0.83, 0.92, 1};
 enum { MOST_KINDS_TRIED = 4, FEWEST_BASELINES = 6 };
 /* A third of the squares of a standard normal variable are below this. */
 #define THIRD_SQUARE 0.1855
@@ -77,14 +77,22 @@ static bool moves_with_arms(const struct series *series, const struct windows *w
                             const double *work, const double *visits) {
   g_autofree double *expected = g_new0(double, series->count + 1);
   expect(series, work, visits, 1, expected);
-  double noise = noise_of(series, work, visits, expected).steady, squares = 0, arms = 0;
+  double steady = noise_of(series, work, visits, expected).steady, noise = 0, squares = 0, arms = 0;
+  /* The baselines are cut off where the arms are, or a machine whose speed jumps would seem to
+   * move. */
+  for (uint32_t j = 0; j < series->baseline_count; j++) {
+    uint32_t i = series->baselines[j];
+    noise +=
+        MIN(square(work[i] - expected[i]) / visits[i], square(2 * OUTLIER_DEVIATIONS) * steady) /
+        series->baseline_count;
+  }
   for (guint a = 0; a < windows->arms->len; a++) {
     const GArray *members = AT(windows->arms, arm, a)->windows;
     if (members->len < 2) continue;
     double shift = 0, size = 0;
     for (guint j = 0; j < members->len; j++) {
       uint32_t i = INDEX_AT(members, j);
-      double limit = 2 * OUTLIER_DEVIATIONS * sqrt(noise * visits[i]);
+      double limit = 2 * OUTLIER_DEVIATIONS * sqrt(steady * visits[i]);
       shift += CLAMP(work[i] - expected[i], -limit, limit);
       size += visits[i];
     }

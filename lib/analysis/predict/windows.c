@@ -117,15 +117,27 @@ static struct window window_of(const struct measurement *measurement, uint32_t r
                          measurement->cycles};
 }
 
+/* Among windows of whole cycles, the few others measured no whole period: they are mostly of the
+ * program's start. */
+static bool runs_in_cycles(const struct run *run, uint32_t point) {
+  guint windows = 0, others = 0;
+  for (guint i = 0; i < run->measurements->len; i++) {
+    const struct measurement *measurement = RUN_AT(run, measurements, measurement, i);
+    windows += measurement->point == point;
+    others += measurement->point == point && !measurement->cycles;
+  }
+  return 10 * others < windows;
+}
+
 static void add_run(struct gathering *gathering, uint32_t run_index, uint32_t point) {
   struct windows *windows = gathering->windows;
   const struct run *run = windows->tests->contexts->runs->pdata[run_index];
   uint32_t flaws = flaws_of(run);
-  bool run_slows = ends_on_slowdowns(run, flaws);
+  bool run_slows = ends_on_slowdowns(run, flaws), in_cycles = runs_in_cycles(run, point);
   for (guint i = 0; i < run->experiments->len; i++) {
     const struct experiment *experiment = RUN_AT(run, experiments, experiment, i);
     const struct measurement *measurement = find_measurement(run, experiment, point);
-    if (!measurement) continue;
+    if (!measurement || (in_cycles && !measurement->cycles)) continue;
     windows->flawed += !!(experiment->doubts & flaws);
     if (experiment->doubts & flaws) continue;
     struct window window = window_of(measurement, run_index);
