@@ -259,6 +259,17 @@ START_TEST(a_flawed_slowdown_voids_no_figure) {
   ck_assert_uint_eq(first_point(profile)->lines->len, 3 * PART_LINES);
 }
 
+START_TEST(load_beside_the_baselines_alone_is_a_doubt) {
+  struct profile *profile = simulate(&sim_jobs, &(struct sim_machine){SECOND, 0.01}, 1);
+  ck_assert_uint_eq(first_point(profile)->model->doubts, 0);
+  struct run *run = profile->runs->pdata[0];
+  for (guint i = 0; i < run->experiments->len; i++) {
+    struct experiment *experiment = RUN_AT(run, experiments, experiment, i);
+    if (!experiment->speedup) experiment->doubts = DOUBT_LOAD;
+  }
+  ck_assert_uint_eq(first_point(profile)->model->doubts, DOUBT_LOAD);
+}
+
 START_TEST(pauses_are_given_up_only_for_a_slowdown_that_is_possible) {
   ck_assert_int_eq(check_with_slowdowns_times(1), CHECK_AGREES);
   ck_assert_int_eq(check_with_slowdowns_times(1.5), CHECK_AGREES);
@@ -282,7 +293,7 @@ UNIT_MAIN("intervals", a_window_without_credit_does_not_inflate_its_arm,
           groups_are_tested_however_great_the_noise,
           a_large_function_that_gains_nothing_is_slack_even_amid_noise,
           cycles_steady_the_work_of_a_lone_thread_but_not_of_a_timer,
-          a_flawed_slowdown_voids_no_figure,
+          load_beside_the_baselines_alone_is_a_doubt, a_flawed_slowdown_voids_no_figure,
           pauses_are_given_up_only_for_a_slowdown_that_is_possible,
           work_that_samples_missed_gets_a_warning, quiet, noisy, drifting, stalling, brief,
           two_jobs_in_one_segment, real_slowdowns, by_schedule, stopped_once_settled,

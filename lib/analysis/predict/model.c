@@ -356,6 +356,8 @@ static void find_doubts(struct model *model) {
   }
   for (size_t bit = 0; bit < G_N_ELEMENTS(doubted_ns); bit++)
     if (doubted_ns[bit] > wall_ns / 3) model->doubts |= 1U << bit;
+  /* Paused threads ask for no core, so load may show only between experiments. */
+  if (3 * model->windows.loaded_baselines > model->windows.baselines) model->doubts |= DOUBT_LOAD;
   model->doubts &= DOUBT_LOAD | (model->windows.slows ? 0 : DOUBT_OUTSIDE | DOUBT_IO_URING);
 }
 

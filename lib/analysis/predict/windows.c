@@ -84,6 +84,7 @@ static bool sort_window(struct gathering *gathering, uint32_t run_index, bool ru
 static void add_window(struct windows *windows, const struct window *window, uint32_t doubts) {
   g_array_append_vals(windows->all, window, 1);
   windows->baselines += window->arm == NO_INDEX;
+  windows->loaded_baselines += window->arm == NO_INDEX && doubts & DOUBT_LOAD;
   if (window->arm == NO_INDEX) return;
   struct arm *arm = AT(windows->arms, arm, window->arm);
   g_array_append_vals(arm->windows, &(uint32_t){windows->all->len - 1}, 1);

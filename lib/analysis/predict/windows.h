@@ -39,6 +39,7 @@ struct windows {
   double visits, old_visits; /* in the runs with contexts, and in those without */
   double run_wall_ns;        /* of the former */
   uint32_t baselines, flawed;
+  uint32_t loaded_baselines; /* that had other load beside them */
 };
 
 void windows_init(struct windows *windows, const struct tests *tests, const struct point *point);
