@@ -1,5 +1,5 @@
-"""Live predictions are right in sign and rough size. Each test runs until the intervals are clear of
-no gain, or apart, so load only makes it longer. A wrong prediction runs out of time."""
+"""Live predictions are right in sign and rough size. Each test runs until the intervals are clear
+of no gain, or apart, so load only makes it longer. A wrong prediction runs out of time."""
 import json
 import shutil
 import time
