@@ -1,13 +1,17 @@
-"""Links real programs from the objects of their usual builds, with chosen files at -O0."""
+"""Links real programs from the objects of their usual builds, with chosen files built anew."""
 import hashlib
 import shlex
-from collections.abc import Collection
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 import recipes
 from harness import BENCH, Command, run
 from sources import Recipe, built
+
+SLOW = "-O0"
+# A tail call takes its caller off the stack, which would then seem to have lost the callee's time.
+FAST = "-O2 -fno-optimize-sibling-calls"
 
 
 class Binary(NamedTuple):
@@ -29,21 +33,21 @@ def make_once(output: Path, tree: Path, command: Command) -> Path:
     return output
 
 
-def linked(binary: Binary, slow_files: Collection[str]) -> Path:
-    """The binary with those of `slow_files` that it holds at -O0, and the rest as usual."""
+def linked(binary: Binary, levels: Mapping[str, str]) -> Path:
+    """The binary with the files in `levels` built SLOW or FAST, and the rest as usual."""
     tree = built(binary.recipe)
     objects = [path for pattern in binary.objects.split() for path in sorted(tree.glob(pattern))
                if path.name not in binary.leaving_out.split()]
     # x264 adds its bit depth to the names of objects.
     by_stem = {str(path.relative_to(tree).with_suffix("")).removesuffix("-8"): path
                for path in objects}
-    for file in sorted(slow_files):
+    for file, level in sorted(levels.items()):
         if usual := by_stem.get(str(Path(file).with_suffix(""))):
             objects.remove(usual)
-            # Last, so that the other files keep their optimised copies of inline functions.
-            objects.append(make_once(
-                tree / "O0" / usual.relative_to(tree), tree,
-                [binary.compiler, *shlex.split(binary.flags), "-O0", "-g", "-w", "-c", file]))
+            # Last, so that the other files keep their addresses and optimised inline functions.
+            flags = shlex.split(f"{binary.flags} {level} -g -w")
+            objects.append(make_once(tree / level[1:3] / usual.relative_to(tree), tree,
+                                     [binary.compiler, *flags, "-c", file]))
     command: Command = [binary.compiler, "-pthread", "-T", BENCH / "programs/aligned.ld", *objects,
                         *binary.libraries.split(), "-lm"]
     digest = hashlib.sha256(repr(objects).encode()).hexdigest()[:8]

@@ -14,7 +14,7 @@ TIMED_ROUNDS = 4  # the first is unlike those that fill a profile
 
 
 class Change(NamedTuple):
-    """Before it, `files` are at -O0 and `setting` is given. After it, both are as usual."""
+    """Before it, `files` are at -O0 and `setting` is given. After it, -O2 and no setting."""
     label: str
     functions: str  # a pattern; these and their callees hold all that becomes faster
     files: tuple[str, ...] = ()

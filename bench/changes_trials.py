@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from changes_builds import linked
+from changes_builds import FAST, SLOW, linked
 from changes_loads import ROUNDS_WITHOUT_END, TIMED_ROUNDS, Change, Load, Start
 from harness import Command, Figure, RunFailed, real_speedup, run
 
@@ -26,9 +26,10 @@ class Trials:
         self.folder: Path = options.keep or scratch
 
     def command(self, lacking: Sequence[Change], rounds: int) -> Command:
-        slow_files = [file for change in lacking for file in change.files]
+        levels = {file: SLOW if change in lacking else FAST
+                  for change in self.load.changes if lacking for file in change.files}
         return self.load.command(Start(
-            [linked(binary, slow_files) for binary in self.load.binaries],
+            [linked(binary, levels) for binary in self.load.binaries],
             [word for change in lacking for word in change.setting], rounds, self.scratch))
 
     def others(self, change: Change) -> list[Change]:
