@@ -8,7 +8,7 @@ export BUILD_PACKAGES='gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev
 export TEST_PACKAGES="$BUILD_PACKAGES check g++ clang binutils python3-pytest python3-pytest-xdist
   libjemalloc-dev libgoogle-perftools-dev libuv1-dev systemtap-sdt-dev wrk"
 # For tests that are marked `full`, or are skipped without them.
-export FULL_TEST_PACKAGES='coz-profiler libdebuginfod1 libdevel-nytprof-perl valgrind
+export FULL_TEST_PACKAGES='coz-profiler libdebuginfod1 libdevel-nytprof-perl valgrind dwz
   python3-dev python3-pip openmpi-bin libopenmpi-dev iproute2'
 export LINT_PACKAGES='clang-format clang-tidy libomp-dev libsqlite3-dev libopenmpi-dev flake8 mypy
   shellcheck'

@@ -79,6 +79,24 @@ START_TEST(disturbed_windows_of_a_thread_do_not_cap_a_function_that_gained_more)
   assert_saves("parse=50", 28);
 }
 
+static double one_thread_us(const double *times_us) { return times_us[0] + times_us[1]; }
+
+START_TEST(an_arm_that_falls_short_by_chance_is_no_sure_ceiling) {
+  const struct sim_program program = {
+      {{"work", "find", 0, 2, 100, 1000}, {"work", "encode", 0, 2, 200, 1050}}, one_thread_us};
+  int limited = 0;
+  for (uint32_t seed = 0; seed < 200; seed++) {
+    profile = simulate(&program, &(struct sim_machine){10 * SECOND, 0.04}, seed);
+    predictions = predict_lines(profile->runs, METRIC_MEAN);
+    struct gain gain = whatif("find=85").gain;
+    limited += gain.limit != NO_INDEX;
+    ck_assert_double_gt(gain.saved.high, whatif("find=50").gain.saved.high + 1);
+    predictions_free(predictions);
+    profile_free(profile);
+  }
+  ck_assert_int_gt(limited, 0);
+}
+
 START_TEST(a_bend_within_one_segment_is_found) {
   profile_of(&sim_jobs);
   assert_saves("long_job=90", sim_truth(&sim_jobs, 200, 299, 0.9));
@@ -170,6 +188,7 @@ START_TEST(bad_changes_are_refused) {
 UNIT_MAIN("whatif", a_thread_that_must_be_what_main_waits_for_is_part_of_the_job,
           every_sort_of_target_is_found, gains_stop_at_the_next_bottleneck_until_that_is_faster_too,
           disturbed_windows_of_a_thread_do_not_cap_a_function_that_gained_more,
-          a_bend_within_one_segment_is_found, wholes_have_figures_and_none_passes_its_caller,
+          an_arm_that_falls_short_by_chance_is_no_sure_ceiling, a_bend_within_one_segment_is_found,
+          wholes_have_figures_and_none_passes_its_caller,
           the_best_lines_are_confirmed_and_small_gains_are_told_from_none, paths_match_whole_parts,
           bad_changes_are_refused)

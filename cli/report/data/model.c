@@ -75,7 +75,7 @@ static json_t *limit_json(const struct model *model, guint index, const GArray *
                                                                   : "-");
   }
   return json_pack("{so so ss so}", "bends", bends, "onward",
-                   finite_json(limit_onward_slope(limit)), "roles", roles->str, "relief",
+                   uncertain_json(&limit->onward, with_errors), "roles", roles->str, "relief",
                    finite_json(limit->slack_weight > 0 ? limit->relief / limit->slack_weight : 0));
 }
 

@@ -83,12 +83,12 @@ function limitCap({ bends, onward }, straight, draw) {
   while (index + 2 < bends.length && bends[index + 1][0][0] < straight) index++;
   const [from, gained] = bends[index].map(uncertain);
   const [to, reached] = bends[Math.min(index + 1, bends.length - 1)].map(uncertain);
-  const alone = bends.length === 1 && straight > from[0] ? onward : 0;
-  const slope = to[0] > from[0] ? (reached[0] - gained[0]) / (to[0] - from[0]) : alone;
-  return (
-    drawn(gained, draw) +
-    Math.max(0, Math.min(slope, 1, gained[0] / from[0])) * (straight - drawn(from, draw))
-  );
+  const between = to[0] > from[0] ? (reached[0] - gained[0]) / (to[0] - from[0]) : 0;
+  const slope =
+    bends.length === 1 && straight > from[0]
+      ? drawn(uncertain(onward), draw)
+      : Math.max(0, Math.min(between, 1, gained[0] / from[0]));
+  return drawn(gained, draw) + slope * (straight - drawn(from, draw));
 }
 
 /** Takes off what the tightest limit holds back, and returns it. @param {Model} model @param {[number, number][]} parts @param {Float64Array} gain */

@@ -131,7 +131,7 @@ interface Limit {
   /** For each class, "w" if it is within the limit's code, and "s" if it is slack beside it. */
   roles: string;
   relief: number;
-  onward: number;
+  onward: PackedUncertain;
 }
 
 /** See analysis/predict/model.h. */

@@ -244,11 +244,33 @@ static double drawn(const struct uncertain *number, int draw) {
   return number->value + (draw < 0 ? 0 : number->errors[draw]);
 }
 
-/* So slight a shortfall is as likely the error of the arm as the start of a bend. */
-double limit_onward_slope(const struct limit *limit) {
-  const struct bend *bend = AT(limit->bends, bend, 0);
+/* How likely it is that the shortfall is an error, if a ceiling could be at any height. */
+static double chance_of_error(const struct uncertain *shortfall, double straight) {
+  double deviation = uncertain_deviation(shortfall);
+  if (deviation <= 0) return 0;
+  double deviations = shortfall->value / deviation;
+  double as_error = exp(-square(deviations) / 2) / (deviation * sqrt(2 * G_PI));
+  double as_ceiling = erfc(-deviations / G_SQRT2) / 2 / straight;
+  return as_error / (as_error + as_ceiling);
+}
+
+/* One arm that falls short has met a ceiling, or else it and the line should be pooled. */
+static void weigh_ceiling(struct limit *limit) {
+  struct bend *bend = AT(limit->bends, bend, 0);
+  struct uncertain shortfall = bend->straight;
+  uncertain_add(&shortfall, &bend->gained, -1);
+  double own = square(uncertain_deviation(&bend->gained));
+  double pull = own > 0 ? own / (own + square(uncertain_deviation(&bend->straight))) : 0;
   double kept = bend->gained.value / bend->straight.value;
-  return kept > SLIGHT_BEND ? kept : 0;
+  double chance = chance_of_error(&shortfall, bend->straight.value);
+  double pooled = kept + pull * (1 - kept);
+  uncertain_add(&bend->gained, &shortfall, chance * pull);
+  /* So slight a shortfall may be a bias of the arm's, which its error does not show. */
+  if (kept > SLIGHT_BEND) chance = 1;
+  limit->onward.value = chance * pooled;
+  for (int draw = 0; draw < DRAWS; draw++)
+    limit->onward.errors[draw] = (float)(sqrt(chance * (1 - chance)) * pooled) *
+                                 draw_sign(chance_source(CHANCE_CEILING, limit->tested), draw);
 }
 
 double limit_cap(const struct limit *limit, double straight, int draw) {
@@ -259,7 +281,7 @@ double limit_cap(const struct limit *limit, double straight, int draw) {
   double run = to->straight.value - from->straight.value;
   double slope = run > 0 ? (to->gained.value - from->gained.value) / run : 0;
   slope = CLAMP(slope, 0, MIN(1, from->gained.value / from->straight.value));
-  if (count == 1 && straight > from->straight.value) slope = limit_onward_slope(limit);
+  if (count == 1 && straight > from->straight.value) slope = drawn(&limit->onward, draw);
   return drawn(&from->gained, draw) + slope * (straight - drawn(&from->straight, draw));
 }
 
@@ -336,6 +358,7 @@ static void find_limits(struct model *model, const bool *bent) {
     }
     if (!bends->len || !sets_limit(model, TESTED(model, i))) continue;
     struct limit limit = {i, g_steal_pointer(&bends)};
+    if (limit.bends->len == 1) weigh_ceiling(&limit);
     uint32_t bit = 1U << model->limits->len;
     const GArray *cover = TESTED(model, i)->cover;
     for (guint j = 0; j < cover->len; j++) model->limits_of[AT(cover, covered, j)->context] |= bit;

@@ -13,7 +13,8 @@ struct bend {
 /* What speeding up some tested code cannot pass. */
 struct limit {
   uint32_t tested;
-  GArray *bends; /* of struct bend, by rising `straight` */
+  GArray *bends;           /* of struct bend, by rising `straight` */
+  struct uncertain onward; /* how gains grow past the bend, if there is only one */
   /* Speeding up all the slack code beside it by 100% would lift the limit by this many points. */
   double relief, slack_weight;
 };
@@ -48,9 +49,6 @@ bool model_is_slack(const struct model *model, uint32_t context);
 
 /* What the arm gained, in percent of the point's cost. */
 struct uncertain model_arm_gain(const struct model *model, const struct arm *arm);
-
-/* How gains grow past the limit's bend, if it has only one. */
-double limit_onward_slope(const struct limit *limit);
 
 /* The most that a straight-line gain within the limit's code comes to. `draw` is -1 for the value.
  */

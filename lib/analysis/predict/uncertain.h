@@ -34,7 +34,7 @@ static inline float draw_sign(uint64_t source, int draw) {
 _Static_assert(DRAWS <= 64, "a draw is one bit of a word");
 
 /* Sources of chance are numbered within each of these. */
-enum chance { CHANCE_BLOCK, CHANCE_ARM, CHANCE_MISFIT, CHANCE_FEATURE };
+enum chance { CHANCE_BLOCK, CHANCE_ARM, CHANCE_MISFIT, CHANCE_FEATURE, CHANCE_CEILING };
 
 static inline uint64_t chance_source(enum chance kind, uint32_t number) {
   return (uint64_t)kind << 32 | number;
