@@ -50,8 +50,9 @@ WRAPPER(int, raise, (int number)) {
 WRAPPER(int, sigpending, (sigset_t * pending)) {
   int result = REAL(sigpending)(pending);
   if (result != 0 || !the_stage || !(pending->__val[0] & SAMPLE_BIT)) return result;
-  signals_drop_pending_samples();
-  return REAL(sigpending)(pending);
+  /* If we asked the kernel again, the next sample could be there already. */
+  if (!signals_drop_pending_samples()) pending->__val[0] &= ~SAMPLE_BIT;
+  return result;
 }
 
 WRAPPER(int, sigsuspend, (const sigset_t *mask)) {

@@ -127,7 +127,7 @@ void signals_send_again(const siginfo_t *info, bool to_this_thread) {
     SYSTEM(SYS_kill, pid, SAMPLE_SIGNAL);
 }
 
-void signals_drop_pending_samples(void) {
+bool signals_drop_pending_samples(void) {
   /* One each from the timer and the perf event, and the program's for the thread and the process.
    */
   enum { MOST_PENDING = 4 };
@@ -140,6 +140,7 @@ void signals_drop_pending_samples(void) {
     kept += !sampler_sent(&taken[kept]);
   }
   for (int i = 0; i < kept; i++) signals_send_again(&taken[i], taken[i].si_code == SI_TKILL);
+  return kept > 0;
 }
 
 void signals_make_way(void) {

@@ -37,7 +37,8 @@ void signals_make_way_if_blocked(void);
 
 /* The signals that are blocked and pending, samples included. */
 uint64_t signals_pending(void);
-void signals_drop_pending_samples(void);
+/* Returns whether the program has a signal of that number pending itself. */
+bool signals_drop_pending_samples(void);
 
 /* Makes a SIGTRAP of the program's pending again. */
 void signals_send_again(const siginfo_t *info, bool to_this_thread);
